@@ -1,0 +1,23 @@
+base: v1.18.1
+hash: h1:qW6zgSY96X/NO+ueIIfsFSbHl/e0Txio62XcA4cxpIk=
+released: 2020-04-08T17:29:55Z
+revision: 1
+build:
+  cgo: true
+  tags: [selinux, providerless]
+  deviations:
+    - The providerless tag leaves out the in-tree cloud providers and their volume and credential plugins.
+    - reflect2 is v1.0.2 and json-iterator is v1.1.12, since the versions that upstream pins crash on a current Go.
+needs:
+  cgroup: v1
+  cri: v1alpha2
+omitted:
+  device-allocation-race:
+    status: not-affected
+    reason: The kubelet calls GetPreferredAllocation only from 1.19.
+  running-container-detection:
+    status: not-affected
+    reason: A checkpointed pod is admitted without a check of its devices, so it survives a restart.
+  running-pod-detection:
+    status: not-affected
+    reason: A checkpointed pod is admitted without a check of its devices, so it survives a restart.

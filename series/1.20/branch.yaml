@@ -1,0 +1,22 @@
+base: v1.20.2
+hash: h1:EsQROw+yFsDMfjEHp52cKs4JVI6lAHA2SHGAF88cK7s=
+released: 2021-01-13T13:19:01Z
+revision: 1
+build:
+  cgo: true
+  tags: [selinux, notest, providerless]
+  deviations:
+    - The providerless tag leaves out the in-tree cloud providers and their volume and credential plugins.
+    - reflect2 is v1.0.2 and json-iterator is v1.1.12, since the versions that upstream pins crash on a current Go.
+needs:
+  cri: v1alpha2
+omitted:
+  cpu-restart:
+    status: upstream
+    reason: Fixed by https://github.com/kubernetes/kubernetes/pull/90377.
+  running-container-detection:
+    status: not-affected
+    reason: A checkpointed pod is admitted without a check of its devices, so it survives a restart.
+  running-pod-detection:
+    status: not-affected
+    reason: A checkpointed pod is admitted without a check of its devices, so it survives a restart.

@@ -1,0 +1,14 @@
+base: v1.27.3
+hash: h1:gwufSj7y6X18Q2Gl8v4Ev+AJHdzWkG7A8VNFffS9vu0=
+released: 2023-06-14T09:47:38Z
+revision: 1
+build:
+  cgo: false
+  tags: [selinux, notest, providerless]
+  deviations:
+    - Built without cgo, so the binary is static and resolves names and users with Go's own code.
+    - The providerless tag leaves out the in-tree cloud providers and their volume and credential plugins.
+omitted:
+  cpu-restart:
+    status: upstream
+    reason: Fixed by https://github.com/kubernetes/kubernetes/pull/90377.

@@ -1,0 +1,112 @@
+// Package build compiles kubelets, their tests and the node's programs.
+package build
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/kubequilt/kubequilt/tools/internal/cache"
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
+)
+
+const (
+	defaultSuffix = "kubequilt"
+	digestLength  = 12
+)
+
+// Release is a branch with its source and its locked dependencies.
+type Release struct {
+	*series.Branch
+	Source *source.Base
+	Lock   series.Lock
+}
+
+// Open fetches a branch's base and checks it against its hash.
+func Open(ctx context.Context, store *source.Store, branch *series.Branch) (*Release, error) {
+	lock, err := branch.Lock()
+	if err != nil {
+		return nil, err
+	}
+	base, err := store.Pinned(ctx, branch.Base, branch.Hash)
+	if err != nil {
+		return nil, err
+	}
+	return &Release{Branch: branch, Source: base, Lock: lock}, nil
+}
+
+// Stock is the base with no patch.
+func (r *Release) Stock() *patch.Tree { return patch.NewTree(r.Source) }
+
+// Patched is the base with the whole series.
+func (r *Release) Patched() (*patch.Tree, error) { return r.With(r.Entries) }
+
+// With is the base with some of the series.
+func (r *Release) With(entries []*series.Entry) (*patch.Tree, error) {
+	for _, e := range entries {
+		for _, name := range e.Patch.Paths() {
+			if err := CheckPatchable(name); err != nil {
+				return nil, fault.BadInput("branch %s: %s: %w", r.Name, e.File(), err)
+			}
+		}
+	}
+	return r.Apply(r.Source, entries)
+}
+
+// CheckPatchable refuses a path whose changes would not reach the kubelet,
+// because the build takes its dependencies from the lock.
+func CheckPatchable(name string) error {
+	if name == "go.mod" || name == "go.sum" || replacedByLock(name) || strings.HasPrefix(name, "staging/src/") {
+		return fmt.Errorf("it changes %s, but the build takes its dependencies from the branch's kubelet.mod; change the version there", name)
+	}
+	return nil
+}
+
+// replacedByLock matches what is left in the module of upstream's workspace and vendoring.
+func replacedByLock(name string) bool {
+	return name == "go.work" || name == "go.work.sum" || strings.HasPrefix(name, "vendor/")
+}
+
+// Buildable returns tree with the lock as its go.mod, so that plain `go build` works.
+func (r *Release) Buildable(tree *patch.Tree) (*patch.Tree, error) {
+	tree = tree.Clone()
+	vendored, err := tree.List("vendor")
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range append(vendored, "go.work", "go.work.sum") {
+		tree.Set(name, nil)
+	}
+	tree.Set("go.mod", &patch.File{Data: r.Lock.Mod, Mode: patch.Regular})
+	tree.Set("go.sum", &patch.File{Data: r.Lock.Sum, Mode: patch.Regular})
+	return tree, nil
+}
+
+// digest identifies the source and settings of a build of tree.
+func (r *Release) digest(tree *patch.Tree) string {
+	return cache.Key(r.Source.Hash, string(r.Lock.Mod), string(r.Lock.Sum), fmt.Sprint(r.Build.Cgo, r.Build.Tags), tree.Digest())
+}
+
+// Version is what a kubelet built from tree reports.
+func (r *Release) Version(tree *patch.Tree) string {
+	if len(tree.Touched()) == 0 {
+		return r.Base
+	}
+	return r.Base + "+" + cmp.Or(r.Build.VersionSuffix, defaultSuffix) + "." + r.digest(tree)[:digestLength]
+}
+
+// GoCommand is the plain command that builds the kubelet in a Buildable tree.
+func (r *Release) GoCommand() string {
+	return fmt.Sprintf("%s go build -trimpath -tags=%s ./cmd/kubelet", cgoSetting(r.Build.Cgo), strings.Join(r.Build.Tags, ","))
+}
+
+func cgoSetting(on bool) string {
+	if on {
+		return "CGO_ENABLED=1"
+	}
+	return "CGO_ENABLED=0"
+}

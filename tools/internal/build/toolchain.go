@@ -1,0 +1,189 @@
+package build
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/kubequilt/kubequilt/tools/internal/cache"
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/proc"
+	"github.com/kubequilt/kubequilt/tools/internal/progress"
+)
+
+// Builder runs the Go toolchain and keeps what it makes.
+type Builder struct {
+	Cache cache.Cache
+	Log   *progress.Log
+
+	once   sync.Once
+	env    map[string]string
+	envErr error
+}
+
+// goEnv is the toolchain's version and those of its settings that change a binary.
+func (b *Builder) goEnv(ctx context.Context) (map[string]string, error) {
+	b.once.Do(func() {
+		var out []byte
+		out, b.envErr = proc.Cmd{Dir: "/", Args: []string{
+			"go", "env", "-json", "GOVERSION", "GOAMD64", "GOARM64", "GOEXPERIMENT", "GOFIPS140", "CC", "CGO_CFLAGS", "CGO_CPPFLAGS", "CGO_LDFLAGS",
+		}}.Run(ctx)
+		if b.envErr == nil {
+			b.envErr = json.Unmarshal(out, &b.env)
+		}
+	})
+	return b.env, b.envErr
+}
+
+// GoVersion is the version of the toolchain, such as go1.26.8.
+func (b *Builder) GoVersion(ctx context.Context) (string, error) {
+	env, err := b.goEnv(ctx)
+	return env["GOVERSION"], err
+}
+
+// job is one run of `go build` or `go test -c`.
+type job struct {
+	stage  string   // for people
+	kind   string   // of the cache entry
+	output string   // the binary's name
+	inputs string   // identifies the source
+	args   []string // after "go", with no package
+	pkg    string
+	cgo    bool
+	arch   string
+	// prepare returns the module's directory and more flags. It may write to scratch.
+	prepare func(scratch string) (dir string, flags []string, err error)
+}
+
+// compile returns the job's binary, from the cache if it is there.
+func (b *Builder) compile(ctx context.Context, j job) (string, error) {
+	env, err := b.goEnv(ctx)
+	if err != nil {
+		return "", err
+	}
+	key := cache.Key(j.inputs, fmt.Sprint(j.args, j.cgo, env), j.pkg, j.arch)
+	dir, err := b.Cache.Get(ctx, j.kind, key, func(out string) error {
+		if compiler := strings.Fields(env["CC"] + " gcc")[0]; j.cgo {
+			if _, err := exec.LookPath(compiler); err != nil {
+				return fault.HostLacks("this branch builds with cgo, and the C compiler %s is missing; run `kubequilt doctor --install`", compiler)
+			}
+		}
+		return b.Log.Stage(j.stage, func() error { return b.run(ctx, j, out) })
+	})
+	return filepath.Join(dir, j.output), err
+}
+
+func (b *Builder) run(ctx context.Context, j job, out string) error {
+	scratch := filepath.Join(out, "scratch")
+	if err := os.Mkdir(scratch, 0o755); err != nil {
+		return err
+	}
+	dir, flags, err := j.prepare(scratch)
+	if err != nil {
+		return err
+	}
+	args := append(append([]string{"go"}, j.args...), flags...)
+	// -trimpath lets every tree of a base share Go's cache.
+	args = append(args, "-trimpath", "-buildvcs=false", "-o", filepath.Join(out, j.output), j.pkg)
+	if err := b.goCommand(ctx, proc.Cmd{Args: args, Dir: dir, Env: goEnvironment(j.cgo, j.arch)}); err != nil {
+		return err
+	}
+	return os.RemoveAll(scratch)
+}
+
+// goEnvironment shuts out the user's GOFLAGS and workspace, which would change the result.
+func goEnvironment(cgo bool, arch string) []string {
+	return []string{cgoSetting(cgo), "GOOS=linux", "GOARCH=" + arch, "GOWORK=off", "GOFLAGS=-mod=readonly"}
+}
+
+var (
+	importPath      = regexp.MustCompile(`^[\w./~-]+$`)
+	downloadFailure = regexp.MustCompile(`dial tcp|module lookup disabled|: (403|404|410|50\d) |i/o timeout|TLS handshake`)
+)
+
+// goCommand runs go, and turns the lines that it prints as it works into progress.
+func (b *Builder) goCommand(ctx context.Context, cmd proc.Cmd) error {
+	var messages strings.Builder
+	downloaded, compiled := 0, 0
+	cmd.Stderr = &proc.LineWriter{Line: func(line string) {
+		switch {
+		case strings.HasPrefix(line, "go: downloading "):
+			downloaded++
+			b.Log.Detail("%d modules downloaded", downloaded)
+		case importPath.MatchString(line):
+			compiled++
+			b.Log.Detail("%d packages compiled", compiled)
+		default:
+			messages.WriteString(line + "\n")
+		}
+	}}
+	out, err := cmd.Run(ctx)
+	if failure, ok := errors.AsType[*proc.Error](err); ok {
+		failure.Output = messages.String() + string(out)
+		if downloadFailure.MatchString(failure.Output) {
+			return fault.HostLacks("a dependency cannot be downloaded; check the network and `go env GOPROXY`\n%w", err)
+		}
+		return &CompileError{failure}
+	}
+	return err
+}
+
+// CompileError is source that Go refuses.
+type CompileError struct{ Failure *proc.Error }
+
+func (e *CompileError) Error() string { return e.Failure.Error() }
+
+// releaseJob builds a package of tree by laying its changes over the one
+// pristine copy of its base.
+func (b *Builder) releaseJob(ctx context.Context, r *Release, tree *patch.Tree, j job) job {
+	j.inputs, j.cgo = r.digest(tree), r.Build.Cgo
+	if j.arch == "" {
+		j.arch = runtime.GOARCH
+	}
+	j.args = append(j.args, "-tags="+strings.Join(r.Build.Tags, ","))
+	j.prepare = func(scratch string) (string, []string, error) { return b.overlay(ctx, r, tree, scratch) }
+	return j
+}
+
+func (b *Builder) overlay(ctx context.Context, r *Release, tree *patch.Tree, scratch string) (string, []string, error) {
+	pristine, err := b.Cache.Get(ctx, "trees", cache.Key(r.Source.Hash, string(r.Lock.Mod), string(r.Lock.Sum)), func(dir string) error {
+		stock, err := r.Buildable(r.Stock())
+		if err != nil {
+			return err
+		}
+		return stock.WriteDir(dir, ".")
+	})
+	if err != nil {
+		return "", nil, err
+	}
+	replace := map[string]string{}
+	for _, name := range tree.Touched() {
+		f, err := tree.Read(name)
+		if err != nil {
+			return "", nil, err
+		}
+		actual := "" // deleted
+		if f != nil {
+			actual = filepath.Join(scratch, "patched", name)
+			if err := errors.Join(os.MkdirAll(filepath.Dir(actual), 0o755), os.WriteFile(actual, f.Data, 0o644)); err != nil {
+				return "", nil, err
+			}
+		}
+		replace[filepath.Join(pristine, name)] = actual
+	}
+	data, err := json.Marshal(map[string]any{"Replace": replace})
+	if err != nil {
+		return "", nil, err
+	}
+	file := filepath.Join(scratch, "overlay.json")
+	return pristine, []string{"-overlay=" + file}, os.WriteFile(file, data, 0o644)
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/safefile"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+)
+
+// architectures are those for which upstream releases a Linux kubelet.
+var architectures = []string{"amd64", "arm64", "ppc64le", "s390x"}
+
+type builtKubelet struct {
+	Branch     string   `json:"branch"`
+	Path       string   `json:"path"`
+	Version    string   `json:"version"`
+	Arch       string   `json:"arch"`
+	Deviations []string `json:"deviations,omitempty"`
+}
+
+func (a *app) buildCommand() *cobra.Command {
+	var stock bool
+	var arch string
+	cmd := &cobra.Command{
+		Use:   "build BRANCH",
+		Short: "Build a branch's kubelet",
+		Long: `Build _output/BRANCH/kubelet, or kubelet.stock with --stock. A kubelet for another
+architecture goes to _output/BRANCH/ARCH/.`,
+		Args:              oneBranch,
+		ValidArgsFunction: a.completeBranch(series.All),
+		RunE: a.action(func(ctx context.Context, args []string) error {
+			if arch != runtime.GOARCH && !slices.Contains(architectures, arch) {
+				return fault.BadInput("unknown architecture %q; the known ones are: %s", arch, strings.Join(architectures, ", "))
+			}
+			releases, err := a.releases(ctx, args)
+			if err != nil {
+				return err
+			}
+			built := make([]builtKubelet, len(releases))
+			for i, r := range releases {
+				if built[i], err = a.buildKubelet(ctx, r, stock, arch); err != nil {
+					return err
+				}
+			}
+			return a.print(oneOrAll(args, built), func(t *text) {
+				for _, k := range built {
+					t.line("%s\t%s", k.Path, k.Version)
+				}
+			})
+		}),
+	}
+	cmd.Flags().BoolVar(&stock, "stock", false, "apply no patch")
+	cmd.Flags().StringVar(&arch, "arch", runtime.GOARCH, "build for `ARCH`: "+strings.Join(architectures, ", "))
+	return cmd
+}
+
+// buildKubelet builds a kubelet and puts it in the branch's output directory.
+func (a *app) buildKubelet(ctx context.Context, r *build.Release, stock bool, arch string) (builtKubelet, error) {
+	entries, label, name := r.Entries, "patched", "kubelet"
+	if stock {
+		entries, label, name = nil, "stock", "kubelet.stock"
+	}
+	if arch != runtime.GOARCH {
+		name = filepath.Join(arch, name)
+	}
+	tree, err := r.With(entries)
+	if err != nil {
+		return builtKubelet{}, err
+	}
+	binary, err := a.builder.Kubelet(ctx, r, tree, label, arch)
+	if err != nil {
+		return builtKubelet{}, err
+	}
+	k := builtKubelet{r.Name, filepath.Join(a.outputDir(r.Name), name), r.Version(tree), arch, r.Build.Deviations}
+	return k, safefile.Copy(binary, k.Path)
+}

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kubequilt/kubequilt/tools/internal/check"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var strict bool
+	cmd := &cobra.Command{
+		Use:   "check [BRANCH]",
+		Short: "Check that every series applies exactly and is well formed",
+		Long: `Check that every series applies with exact context, that each fix applies with only its
+Requires, that trailers are valid, that patched Go is gofmt-clean and that no patch
+file is unused. Nothing is compiled.`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeBranch(series.All),
+		RunE: a.action(func(ctx context.Context, args []string) error {
+			releases, err := a.releases(ctx, args)
+			if err != nil {
+				return err
+			}
+			results := make([]check.Result, len(releases))
+			var group errgroup.Group
+			for i, r := range releases {
+				group.Go(func() (err error) {
+					results[i], err = check.Branch(r)
+					return err
+				})
+			}
+			if err := group.Wait(); err != nil {
+				return err
+			}
+			unused, err := a.repo.UnusedPatches()
+			if err != nil {
+				return err
+			}
+			return a.reportCheck(results, unused, strict)
+		}),
+	}
+	cmd.Flags().BoolVar(&strict, "strict", false, "fail on a patch that names no proof")
+	return cmd
+}
+
+func (a *app) reportCheck(results []check.Result, unused []string, strict bool) error {
+	var problems []string
+	for _, result := range results {
+		problems = append(problems, result.Problems...)
+		if strict && len(result.Unproven) > 0 {
+			problems = append(problems, "branch "+result.Branch+": no Proof-Unit or Proof-E2E trailer in "+strings.Join(result.Unproven, ", "))
+		}
+	}
+	for _, name := range unused {
+		problems = append(problems, name+" is in no series; list it in one, or delete it")
+	}
+	err := a.print(map[string]any{"ok": len(problems) == 0, "branches": results, "unused": append([]string{}, unused...)}, func(t *text) {
+		for _, result := range results {
+			verdict := "ok"
+			if len(result.Problems) > 0 {
+				verdict = count(len(result.Problems), "problem", "problems")
+			}
+			if len(result.Unproven) > 0 {
+				verdict += "; unproven: " + strings.Join(result.Unproven, ", ")
+			}
+			t.line("%s\t%s\t%s\t%s", result.Branch, result.Base, count(result.Patches, "patch", "patches"), verdict)
+		}
+	})
+	if err == nil && len(problems) > 0 {
+		err = errors.New("check failed\n" + strings.Join(problems, "\n"))
+	}
+	return err
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/edit"
+	"github.com/kubequilt/kubequilt/tools/internal/git"
+)
+
+func (a *app) editCommand() *cobra.Command {
+	var discard bool
+	cmd := &cobra.Command{
+		Use:   "edit BRANCH",
+		Short: "Open a series as a git repository with a commit a patch",
+		Long: `Print the path of a git repository that has the base, tagged "base", and a commit a
+patch. Change it with any git command, then run "kubequilt save". The trailer
+"` + edit.FixTrailer + `: NAME" names a commit's fix; without it, the subject does.`,
+		Example:           `  cd "$(kubequilt edit 1.37)"`,
+		Args:              oneBranch,
+		ValidArgsFunction: a.completeBranch(),
+		RunE: a.action(func(ctx context.Context, args []string) error {
+			if err := a.repo.Writable(); err != nil {
+				return err
+			}
+			r, err := a.release(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			var tree git.Repo
+			err = a.log.Stage("opening the work tree of "+r.Name, func() (err error) {
+				tree, err = edit.Open(ctx, a.repo, r, discard)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			a.log.Printf("Commit your changes there, then run `kubequilt save %s`. To build there: %s", r.Name, r.GoCommand())
+			return a.print(map[string]string{"branch": r.Name, "dir": tree.Dir}, func(t *text) { t.line("%s", tree.Dir) })
+		}),
+	}
+	cmd.Flags().BoolVar(&discard, "discard", false, "start again, and lose what was not saved")
+	return cmd
+}

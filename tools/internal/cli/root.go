@@ -1,0 +1,74 @@
+// Package cli has a file a command: flags in, one call, output out.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/progress"
+)
+
+// exitInterrupted is what a shell reports for Ctrl-C.
+const exitInterrupted = 130
+
+// Main runs one command line and returns its exit code.
+func Main(args []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	a := &app{stdout: stdout, log: progress.New(stderr)}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		a.log.Printf("kubequilt: interrupted")
+		return exitInterrupted
+	case !a.started:
+		err = fault.BadInput("%w\nRun `%s --help` for usage", err, cmd.CommandPath())
+	}
+	a.log.Printf("kubequilt: %v", err)
+	return fault.ExitCode(err)
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "kubequilt",
+		Short: "Apply, build and prove patch series for the kubelet",
+		Long: `kubequilt carries fixes for the Kubernetes kubelet on several release branches, and
+proves each one: red on the stock kubelet, green on the patched one.
+
+Exit codes: 0 done; 1 a check, test or proof failed; 2 bad usage or input;
+3 the machine lacks something.`,
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	root.AddCommand(
+		a.statusCommand(), a.checkCommand(), a.applyCommand(), a.buildCommand(),
+		a.editCommand(), a.saveCommand(),
+	)
+	return root
+}
+
+// version is the module's, or the commit's in a build from a checkout.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return fmt.Sprintf("%s, built with %s", info.Main.Version, info.GoVersion)
+	}
+	return "(unknown)"
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/edit"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+)
+
+func (a *app) saveCommand() *cobra.Command {
+	var updateAll bool
+	cmd := &cobra.Command{
+		Use:   "save BRANCH",
+		Short: "Write the commits of an edited branch back as patch files",
+		Long: `Write the commits that "kubequilt edit" opened back as the series. A patch whose effect
+and message are unchanged keeps its bytes. A changed patch that other branches share
+becomes this branch's own file, unless --all is given.`,
+		Args:              oneBranch,
+		ValidArgsFunction: a.completeBranch(),
+		RunE: a.action(func(ctx context.Context, args []string) error {
+			changes, err := edit.Save(ctx, a.repo, a.store, args[0], updateAll)
+			if err != nil {
+				return err
+			}
+			return a.print(map[string]any{"branch": args[0], "files": append([]series.FileChange{}, changes...)}, func(t *text) {
+				describeChanges(t, changes)
+			})
+		}),
+	}
+	cmd.Flags().BoolVar(&updateAll, "all", false, "update a shared patch for every branch that lists it")
+	return cmd
+}
+
+func describeChanges(t *text, changes []series.FileChange) {
+	for _, c := range changes {
+		t.line("%s\t%s", c.Action, c.Path)
+	}
+	if len(changes) == 0 {
+		t.line("no change")
+	}
+}

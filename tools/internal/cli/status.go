@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/status"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "status [BRANCH]",
+		Short:             "Show the fixes by branches, or one branch with the reasons",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeBranch(series.All),
+		RunE: a.action(func(_ context.Context, args []string) error {
+			branches, err := a.repo.Select(branchOrAll(args))
+			if err != nil {
+				return err
+			}
+			table, err := status.Of(a.repo, branches)
+			if err != nil {
+				return err
+			}
+			return a.print(table, func(t *text) { describeStatus(t, table, branchOrAll(args) != series.All) })
+		}),
+	}
+}
+
+func describeStatus(t *text, table status.Table, withReasons bool) {
+	names, bases := []string{"FIX"}, []string{""}
+	for _, b := range table.Branches {
+		names, bases = append(names, b.Name), append(bases, b.Base)
+	}
+	t.line("%s\n%s", strings.Join(names, "\t"), strings.Join(bases, "\t"))
+	for _, fix := range table.Fixes {
+		row := []string{fix.Name}
+		for _, b := range table.Branches {
+			cell := fix.Branches[b.Name]
+			if row = append(row, status.Words(cell.Status)); withReasons {
+				row = append(row, cell.Patch+strings.Join(strings.Fields(cell.Reason), " "))
+			}
+		}
+		t.line("%s", strings.Join(row, "\t"))
+	}
+}

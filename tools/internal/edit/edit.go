@@ -1,0 +1,170 @@
+// Package edit turns a series into a git repository with a commit a patch, and back.
+package edit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/git"
+	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/proc"
+	"github.com/kubequilt/kubequilt/tools/internal/safefile"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+)
+
+// FixTrailer names a commit's fix. It exists in the work tree only.
+const FixTrailer = "Kubequilt-Fix"
+
+const (
+	gitBranch = "series"
+	baseTag   = "base"
+	// savedRef is the commit, and digestKey the series, at the last edit or save.
+	savedRef  = "refs/kubequilt/saved"
+	digestKey = "kubequilt.series"
+)
+
+// WorkTree is where a branch is edited.
+func WorkTree(repo *series.Repo, branch string) git.Repo {
+	return git.Repo{Dir: filepath.Join(repo.StateDir(), "edit", branch)}
+}
+
+// Open makes the branch's work tree, or keeps one that shows the same series.
+// It replaces one that holds unsaved work only if told to discard it.
+func Open(ctx context.Context, repo *series.Repo, release *build.Release, discard bool) (git.Repo, error) {
+	tree := WorkTree(repo, release.Name)
+	if _, err := os.Stat(tree.Dir); err == nil && !discard {
+		if current, err := showsSeries(ctx, tree, release.Branch); err != nil || current {
+			return tree, err
+		}
+		if unsaved, err := unsavedWork(ctx, tree); err != nil {
+			return tree, err
+		} else if unsaved != "" {
+			return tree, fault.BadInput("the series of %s has changed, and %s has %s\n%s", release.Name, tree.Dir, unsaved, carryOver(tree, release.Name))
+		}
+	}
+	commits, err := commitsOf(release)
+	if err != nil {
+		return tree, err
+	}
+	if err := repo.MakeStateDir(); err != nil {
+		return tree, err
+	}
+	fresh := tree.Dir + ".new"
+	if err := os.RemoveAll(fresh); err != nil {
+		return tree, err
+	}
+	err = safefile.NewDir(fresh, func(dir string) error {
+		staged := git.Repo{Dir: dir}
+		if err := staged.Init(ctx, gitBranch); err != nil {
+			return err
+		}
+		if err := staged.Import(ctx, gitBranch, commits); err != nil {
+			return err
+		}
+		root, err := staged.Text(ctx, "rev-list", "--max-parents=0", "HEAD")
+		if err != nil {
+			return err
+		}
+		_, err = staged.Run(ctx, nil, "tag", baseTag, root)
+		return errors.Join(err, markSaved(ctx, staged, release.Branch))
+	})
+	if err != nil {
+		return tree, err
+	}
+	if err := os.RemoveAll(tree.Dir); err != nil {
+		return tree, err
+	}
+	return tree, os.Rename(fresh, tree.Dir)
+}
+
+func carryOver(tree git.Repo, branch string) string {
+	return "Move that directory away (mv " + proc.Quote(tree.Dir) + " ...), run `kubequilt edit " + branch +
+		"`, and bring your commits over with `git fetch` and `git cherry-pick`; or drop them with `kubequilt edit " + branch + " --discard`"
+}
+
+func commitsOf(release *build.Release) ([]git.Commit, error) {
+	tree := patch.NewTree(release.Source)
+	buildable, err := release.Buildable(tree)
+	if err != nil {
+		return nil, err
+	}
+	names, err := buildable.List(".")
+	if err != nil {
+		return nil, err
+	}
+	base, err := commitOf(patch.Header{Subject: "Kubernetes " + release.Base + ", with the locked dependencies"}, buildable, names)
+	if err != nil {
+		return nil, err
+	}
+	commits := []git.Commit{base}
+	for _, e := range release.Entries {
+		if err := release.Push(tree, e); err != nil {
+			return nil, err
+		}
+		header := headerOf(e)
+		header.AddTrailer(FixTrailer, e.Fix)
+		c, err := commitOf(header, tree, e.Patch.Paths())
+		if err != nil {
+			return nil, err
+		}
+		commits = append(commits, c)
+	}
+	return commits, nil
+}
+
+func commitOf(header patch.Header, tree *patch.Tree, names []string) (git.Commit, error) {
+	c := git.Commit{Header: withIdentity(header), Files: map[string]*patch.File{}}
+	for _, name := range names {
+		var err error
+		if c.Files[name], err = tree.Read(name); err != nil {
+			return c, err
+		}
+	}
+	return c, nil
+}
+
+// headerOf fills in what git needs and a bare diff lacks.
+func headerOf(e *series.Entry) patch.Header {
+	h := withIdentity(e.Patch.Header)
+	h.Subject = cmp.Or(h.Subject, e.Fix)
+	return h
+}
+
+func withIdentity(h patch.Header) patch.Header {
+	h.Author = cmp.Or(h.Author, h.Email, "unknown")
+	if h.Date.Unix() < 0 {
+		h.Date = time.Unix(0, 0).UTC()
+	}
+	return h
+}
+
+func markSaved(ctx context.Context, tree git.Repo, branch *series.Branch) error {
+	if _, err := tree.Run(ctx, nil, "config", digestKey, branch.Digest()); err != nil {
+		return err
+	}
+	_, err := tree.Run(ctx, nil, "update-ref", savedRef, "HEAD")
+	return err
+}
+
+func showsSeries(ctx context.Context, tree git.Repo, branch *series.Branch) (bool, error) {
+	digest, err := tree.Text(ctx, "config", "--local", digestKey)
+	return digest == branch.Digest(), err
+}
+
+// unsavedWork describes what replacing the work tree would lose, or is empty.
+func unsavedWork(ctx context.Context, tree git.Repo) (string, error) {
+	if unfinished, err := tree.Unfinished(ctx); err != nil || unfinished != "" {
+		return unfinished, err
+	}
+	commits, err := tree.Text(ctx, "log", "--oneline", "--all", "HEAD", "--not", savedRef) // other branches and the stash too
+	if err != nil || commits == "" {
+		return "", err
+	}
+	return "unsaved commits:\n" + commits, nil
+}

@@ -1,0 +1,188 @@
+package series
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/safefile"
+)
+
+// Draft is a repository's branches, changed in memory and written in one step.
+type Draft struct {
+	Branches []*Branch
+
+	repo  *Repo
+	files map[string][]byte // as the branches were written at the start
+}
+
+// Draft loads every branch for changing.
+func (r *Repo) Draft() (*Draft, error) {
+	if err := r.Writable(); err != nil {
+		return nil, err
+	}
+	branches, err := r.Select(All)
+	if err != nil {
+		return nil, err
+	}
+	d := &Draft{Branches: branches, repo: r}
+	d.files = d.render()
+	return d, nil
+}
+
+// Branch returns the draft's copy of a branch.
+func (d *Draft) Branch(name string) (*Branch, error) {
+	for _, b := range d.Branches {
+		if b.Name == name {
+			return b, nil
+		}
+	}
+	return d.repo.Branch(name) // says what is wrong with the name
+}
+
+// Sharers lists the branches other than b whose series has the file at path.
+func (d *Draft) Sharers(b *Branch, path string) []*Branch {
+	return slices.DeleteFunc(slices.Clone(d.Branches), func(other *Branch) bool {
+		return other == b || !slices.ContainsFunc(other.Entries, func(e *Entry) bool { return e.Path == path })
+	})
+}
+
+// SetSeries makes entries the series of b. An entry with no path gets the file
+// of another branch that has the same bytes, or else one of its own.
+func (d *Draft) SetSeries(b *Branch, entries []*Entry) {
+	for _, e := range entries {
+		old := b.Entry(e.Fix)
+		if old != nil {
+			e.Above, e.Beside = old.Above, old.Beside
+		}
+		if e.Path == "" {
+			e.Path = d.pathFor(b, e, old)
+		}
+	}
+	b.Entries = entries
+}
+
+func (d *Draft) pathFor(b *Branch, e, old *Entry) string {
+	for _, other := range d.Branches {
+		if twin := other.Entry(e.Fix); twin != nil && twin.Strip == e.Strip && bytes.Equal(twin.Raw, e.Raw) {
+			return twin.Path
+		}
+	}
+	if old != nil && len(d.Sharers(b, old.Path)) == 0 {
+		return old.Path
+	}
+	own := e.Fix + "/" + b.Name + ".patch"
+	// Branches that share the file of this name keep its content under a name of theirs.
+	if sharers := d.Sharers(b, own); len(sharers) > 0 {
+		moved := d.freePath(e.Fix, sharers[0].Name)
+		for _, other := range sharers {
+			other.Entry(e.Fix).Path = moved
+		}
+		return own
+	}
+	return d.freePath(e.Fix, b.Name)
+}
+
+// freePath never names a file that exists, even one that no series lists.
+func (d *Draft) freePath(fix, branch string) string {
+	path := fix + "/" + branch + ".patch"
+	for n := 2; ; n++ {
+		if _, err := fs.Stat(d.repo.FS, "patches/"+path); err != nil && len(d.Sharers(nil, path)) == 0 {
+			return path
+		}
+		path = fmt.Sprintf("%s/%s-%d.patch", fix, branch, n)
+	}
+}
+
+func (d *Draft) render() map[string][]byte {
+	files := map[string][]byte{}
+	for _, b := range d.Branches {
+		list := []byte{}
+		for _, e := range b.Entries {
+			list, files[e.File()] = append(list, e.String()...), e.Raw
+		}
+		files[branchFile(b.Name, "series")] = append(list, b.footer...)
+	}
+	return files
+}
+
+// FileChange is a file that a draft writes or removes.
+type FileChange struct {
+	Path   string `json:"path"`
+	Action string `json:"action"` // added, changed or removed
+	data   []byte
+}
+
+// Changes lists what Write would do, in an order that never leaves a series
+// that names a missing patch.
+func (d *Draft) Changes() []FileChange {
+	files := d.render()
+	var changes []FileChange
+	for _, name := range slices.Sorted(maps.Keys(files)) { // patches/ sorts before series/
+		switch old, existed := d.files[name]; {
+		case !existed:
+			changes = append(changes, FileChange{name, "added", files[name]})
+		case !bytes.Equal(old, files[name]):
+			changes = append(changes, FileChange{name, "changed", files[name]})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.files)) {
+		if _, kept := files[name]; !kept {
+			changes = append(changes, FileChange{name, "removed", nil})
+		}
+	}
+	return changes
+}
+
+// Write makes the changes on disk, and returns them.
+func (d *Draft) Write() ([]FileChange, error) {
+	changes := d.Changes()
+	writes := make([]safefile.Change, len(changes))
+	for i, c := range changes {
+		writes[i] = safefile.Change{Path: filepath.Join(d.repo.Dir, c.Path), Data: c.data}
+	}
+	if err := safefile.Commit(writes); err != nil {
+		return nil, err
+	}
+	d.files = d.render()
+	return changes, nil
+}
+
+// UnusedPatches lists the patch files that no series names.
+func (r *Repo) UnusedPatches() ([]string, error) {
+	names, err := r.Names()
+	if err != nil {
+		return nil, err
+	}
+	used := map[string]bool{}
+	for _, name := range names {
+		data, err := r.read(branchFile(name, "series"), MaxListSize)
+		if err != nil {
+			return nil, err
+		}
+		lines, _, err := ParseList(data)
+		if err != nil {
+			return nil, fault.BadInput("%s: %w", branchFile(name, "series"), err)
+		}
+		for _, line := range lines {
+			used["patches/"+line.Path] = true
+		}
+	}
+	var unused []string
+	err = fs.WalkDir(r.FS, "patches", func(name string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(name, ".patch") && !used[name] {
+			unused = append(unused, name)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+	return unused, err
+}

@@ -1,0 +1,152 @@
+// Package source gives an upstream release as a read-only file system.
+package source
+
+import (
+	"archive/zip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"sync"
+	"time"
+
+	"golang.org/x/mod/sumdb/dirhash"
+
+	"github.com/kubequilt/kubequilt/tools/internal/cache"
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/proc"
+	"github.com/kubequilt/kubequilt/tools/internal/progress"
+	"github.com/kubequilt/kubequilt/tools/internal/safefile"
+)
+
+// Module is the Go module that holds the kubelet.
+const Module = "k8s.io/kubernetes"
+
+var releaseVersion = regexp.MustCompile(`^v1\.(0|[1-9]\d*)\.(0|[1-9]\d*)(-(alpha|beta|rc)\.\d+)?$`)
+
+// IsVersion reports whether s names a release, such as v1.27.3.
+func IsVersion(s string) bool { return releaseVersion.MatchString(s) }
+
+// Base is one upstream release.
+type Base struct {
+	fs.FS
+	Version  string
+	Hash     string // h1: of the module's files
+	Released time.Time
+}
+
+// Store fetches releases and keeps them open. It is safe for concurrent use.
+type Store struct {
+	Cache cache.Cache
+	Log   *progress.Log
+
+	mu   sync.Mutex
+	open map[string]*Base
+}
+
+// record says that a zip in Go's module cache had this hash when it had this
+// size and time. Hashing it again would take longer than most commands.
+type record struct {
+	Zip      string
+	Size     int64
+	Modified time.Time
+	Hash     string
+	Released time.Time
+}
+
+// Pinned returns a release that must have this hash.
+func (s *Store) Pinned(ctx context.Context, version, hash string) (*Base, error) {
+	base, err := s.Release(ctx, version)
+	if err == nil && base.Hash != hash {
+		return nil, fault.BadInput("%s@%s has the wrong hash\n  branch.yaml: %s\n  the module:  %s\n"+
+			"Either branch.yaml is wrong, or the download is not upstream's release", Module, version, hash, base.Hash)
+	}
+	return base, err
+}
+
+// Release returns a release, and downloads it if this is its first use.
+func (s *Store) Release(ctx context.Context, version string) (*Base, error) {
+	if !IsVersion(version) {
+		return nil, fault.BadInput("%q is not a Kubernetes version such as v1.27.3", version)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if base := s.open[version]; base != nil {
+		return base, nil
+	}
+	rec, err := s.locate(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	archive, err := zip.OpenReader(rec.Zip) // stays open for the life of the process
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", rec.Zip, err)
+	}
+	files, err := fs.Sub(archive, Module+"@"+version)
+	if err != nil {
+		return nil, err
+	}
+	if s.open == nil {
+		s.open = map[string]*Base{}
+	}
+	s.open[version] = &Base{FS: files, Version: version, Hash: rec.Hash, Released: rec.Released}
+	return s.open[version], nil
+}
+
+func (s *Store) locate(ctx context.Context, version string) (record, error) {
+	path := filepath.Join(s.Cache.Dir, "releases", version+".json")
+	var rec record
+	if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &rec) == nil {
+		if info, err := os.Stat(rec.Zip); err == nil && info.Size() == rec.Size && info.ModTime().Equal(rec.Modified) {
+			return rec, nil
+		}
+	}
+	err := s.Log.Stage("fetching "+Module+"@"+version, func() (err error) {
+		rec, err = download(ctx, version)
+		return err
+	})
+	if err != nil {
+		return rec, err
+	}
+	data, err := json.Marshal(rec)
+	if err != nil {
+		return rec, err
+	}
+	if err := safefile.Write(path, data); err != nil {
+		return rec, fault.HostLacks("cannot write the cache (%w); set %s to a directory of yours", err, cache.EnvDir)
+	}
+	return rec, nil
+}
+
+func download(ctx context.Context, version string) (record, error) {
+	out, runErr := proc.Cmd{
+		Args: []string{"go", "mod", "download", "-json", Module + "@" + version},
+		Dir:  "/", // outside any module, whose go.sum it would change
+		Env:  []string{"GOWORK=off", "GOFLAGS=-mod=mod", "GO111MODULE=on"},
+	}.Run(ctx)
+	var module struct{ Zip, Info, Error string }
+	if err := json.Unmarshal(out, &module); err != nil {
+		return record{}, errors.Join(runErr, err)
+	}
+	if module.Error != "" {
+		return record{}, fault.HostLacks("cannot download %s@%s; check the version, the network and `go env GOPROXY`:\n%s", Module, version, module.Error)
+	}
+	info, err := os.Stat(module.Zip)
+	if err != nil {
+		return record{}, err
+	}
+	rec := record{Zip: module.Zip, Size: info.Size(), Modified: info.ModTime()}
+	// Go reports the hash that it stored at download time, not that of the file as it is now.
+	if rec.Hash, err = dirhash.HashZip(module.Zip, dirhash.Hash1); err != nil {
+		return record{}, fault.BadInput("%s is damaged (%w); remove it and run again", module.Zip, err)
+	}
+	var meta struct{ Time time.Time }
+	if data, err := os.ReadFile(module.Info); err == nil && json.Unmarshal(data, &meta) == nil {
+		rec.Released = meta.Time.UTC()
+	}
+	return rec, nil
+}
