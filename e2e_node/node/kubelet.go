@@ -1,0 +1,100 @@
+package node
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/utils/cpuset"
+
+	"github.com/kubequilt/kubequilt/e2e_node/node/sandbox"
+)
+
+// StartKubelet starts the kubelet and waits until it is ready.
+func (n *Node) StartKubelet(options Kubelet) {
+	n.LaunchKubelet(options)
+	n.Must(n.KubeletStarts())
+}
+
+// LaunchKubelet starts the kubelet without waiting for it.
+func (n *Node) LaunchKubelet(options Kubelet) {
+	n.Must(sandbox.Verify())
+	if n.kubelet.alive() {
+		n.fail(errors.New("the kubelet is running already"))
+	}
+	online, err := os.ReadFile("/sys/devices/system/cpu/online")
+	n.Must(err)
+	cpus, err := cpuset.Parse(strings.TrimSpace(string(online)))
+	n.Must(err)
+	config, err := options.config(n.order.Minor, cpus)
+	n.Must(err)
+	data, err := json.MarshalIndent(config, "", "  ")
+	n.Must(err)
+	n.Must(os.WriteFile(kubeletConfigFile, data, 0o644))
+	n.kubeletOptions = options
+	n.kubelet, err = startProcess("kubelet", options.flags(n.order.Minor)...)
+	n.Must(err)
+}
+
+// KubeletStarts waits until the kubelet is ready, or returns why it ended.
+func (n *Node) KubeletStarts() error {
+	n.Await("the kubelet to be ready", func() error {
+		if n.KubeletCrash() != nil {
+			return nil
+		}
+		// After a restart the Node's status is the last kubelet's. This socket
+		// is served once the runtime is up and the managers have their state.
+		if err := dial("unix", DevicePluginDir+"/kubelet.sock"); err != nil {
+			return err
+		}
+		if err := dial("unix", podResourcesSocket); err != nil {
+			return err
+		}
+		for _, condition := range n.Status().Conditions {
+			if condition.Type == v1.NodeReady && condition.Status == v1.ConditionTrue {
+				return nil
+			} else if condition.Type == v1.NodeReady {
+				return fmt.Errorf("the node is not ready: %s", condition.Message)
+			}
+		}
+		return errors.New("the node has no status")
+	})
+	return n.KubeletCrash()
+}
+
+// StopKubelet ends the kubelet with SIGTERM. Containers keep running.
+func (n *Node) StopKubelet() { n.kubelet.stop(syscall.SIGTERM) }
+
+// KillKubelet ends the kubelet with SIGKILL. Containers keep running.
+func (n *Node) KillKubelet() { n.kubelet.stop(syscall.SIGKILL) }
+
+// RestartKubelet kills the kubelet if it runs, and starts it as it was set up.
+func (n *Node) RestartKubelet() {
+	n.KillKubelet()
+	n.StartKubelet(n.kubeletOptions)
+}
+
+// KubeletAlive reports whether a kubelet is running.
+func (n *Node) KubeletAlive() bool { return n.kubelet.alive() }
+
+// KubeletCrash says why the kubelet ended, such as "kubelet panicked: …", if it
+// did so by itself.
+func (n *Node) KubeletCrash() error { return n.kubelet.crash() }
+
+// Settle waits until the kubelet has admitted or rejected every pod created so
+// far, and has reported it. A kubelet takes pods and sends events in order, so
+// Settle runs one more plain pod and waits for the event of its start.
+func (n *Node) Settle() {
+	n.probes++
+	probe := n.CreatePod(fmt.Sprintf("settle-%d", n.probes))
+	n.Must(probe.Starts())
+	n.Until("the events of pod "+probe.Name, func() bool {
+		return slices.ContainsFunc(probe.Events(), func(e v1.Event) bool { return e.Reason == "Started" })
+	})
+	probe.Delete()
+}

@@ -1,0 +1,108 @@
+package node
+
+import (
+	"fmt"
+	"maps"
+
+	"k8s.io/utils/cpuset"
+)
+
+const (
+	kubeletConfigFile = configDir + "/kubelet.json"
+	readOnlyPort      = 10255
+	reservedMemory    = "100Mi"
+)
+
+// Kubelet says how a kubelet is set up. The zero value is a default kubelet.
+type Kubelet struct {
+	// ExclusiveCPUs turns on the static CPU policy with this many CPUs to give
+	// away. All others are reserved, so that a spec sees the same on any machine.
+	ExclusiveCPUs    int
+	CPUPolicyOptions map[string]string // from 1.22
+	TopologyPolicy   string            // such as "single-numa-node"
+	MemoryPolicy     string            // such as "Static"; from 1.22
+	Flags            []string          // they come last, so they win
+	// Config replaces top-level fields of the KubeletConfiguration.
+	Config map[string]any
+}
+
+// TooFewCPUsError means that this machine cannot run the spec.
+type TooFewCPUsError struct{ Need, Have int }
+
+func (e TooFewCPUsError) Error() string {
+	return fmt.Sprintf("the spec needs %d CPUs, and this machine has %d", e.Need, e.Have)
+}
+
+func (k Kubelet) flags(minor int) []string {
+	flags := []string{
+		"--config=" + kubeletConfigFile, "--kubeconfig=" + kubeconfigFile,
+		"--hostname-override=" + Name, "--v=3",
+	}
+	if minor < 19 {
+		flags = append(flags, "--volume-plugin-dir="+KubeletDir+"/volume-plugins")
+	}
+	if minor < 24 {
+		flags = append(flags, "--container-runtime=remote")
+	}
+	if minor < 27 {
+		flags = append(flags, "--container-runtime-endpoint=unix://"+RuntimeSocket)
+	}
+	return append(flags, k.Flags...)
+}
+
+// config returns the KubeletConfiguration for a machine with the given CPUs.
+func (k Kubelet) config(minor int, cpus cpuset.CPUSet) (map[string]any, error) {
+	config := map[string]any{
+		"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration",
+
+		"address": "127.0.0.1", "readOnlyPort": readOnlyPort,
+		"tlsCertFile": certFile, "tlsPrivateKeyFile": keyFile,
+		"authentication": map[string]any{
+			"webhook": map[string]any{"enabled": false}, "x509": map[string]any{"clientCAFile": certFile},
+		},
+		"authorization": map[string]any{"mode": "AlwaysAllow"},
+		"staticPodPath": staticPodDir,
+
+		// A guest neither manages the host nor minds what state it is in.
+		"cgroupDriver": "cgroupfs", "oomScoreAdj": 0, "failSwapOn": false, "makeIPTablesUtilChains": false,
+		"evictionHard":                map[string]string{"memory.available": reservedMemory},
+		"imageGCHighThresholdPercent": 100,
+
+		// Specs should not wait for timers or rate limits.
+		"nodeStatusUpdateFrequency": "250ms", "nodeStatusReportFrequency": "1m",
+		"syncFrequency": "1s", "fileCheckFrequency": "1s", "cpuManagerReconcilePeriod": "250ms",
+		"kubeAPIQPS": 1000, "kubeAPIBurst": 1000, "eventRecordQPS": 1000, "eventBurst": 1000,
+	}
+	if minor >= 19 {
+		config["volumePluginDir"] = KubeletDir + "/volume-plugins"
+	}
+	if minor >= 27 {
+		config["containerRuntimeEndpoint"] = "unix://" + RuntimeSocket
+	}
+	if minor >= 31 {
+		config["failCgroupV1"] = false
+	}
+	if k.ExclusiveCPUs > 0 {
+		reserved := cpus.Size() - k.ExclusiveCPUs
+		if reserved < 1 {
+			return nil, TooFewCPUsError{Need: k.ExclusiveCPUs + 1, Have: cpus.Size()}
+		}
+		config["cpuManagerPolicy"] = "static"
+		config["reservedSystemCPUs"] = cpuset.New(cpus.List()[:reserved]...).String()
+	}
+	if minor < 22 && (len(k.CPUPolicyOptions) > 0 || k.MemoryPolicy != "") {
+		return nil, fmt.Errorf("the 1.%d kubelet has no CPU policy options or memory policy: mark the spec Since(22)", minor)
+	}
+	if len(k.CPUPolicyOptions) > 0 {
+		config["cpuManagerPolicyOptions"] = k.CPUPolicyOptions
+	}
+	if k.TopologyPolicy != "" {
+		config["topologyManagerPolicy"] = k.TopologyPolicy
+	}
+	if k.MemoryPolicy != "" {
+		config["memoryManagerPolicy"] = k.MemoryPolicy
+		config["reservedMemory"] = []any{map[string]any{"numaNode": 0, "limits": map[string]string{"memory": reservedMemory}}}
+	}
+	maps.Copy(config, k.Config)
+	return config, nil
+}

@@ -1,0 +1,112 @@
+package node
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// process is a daemon of the node. Its output goes to a log named after it.
+type process struct {
+	name      string
+	pid       int
+	cmd       *exec.Cmd
+	logOffset int64 // where this instance's output starts
+	exited    chan struct{}
+	stopped   bool // on purpose
+}
+
+func startProcess(name string, args ...string) (*process, error) {
+	log, err := os.OpenFile(logPath(name), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = log.Close() }()
+	if _, err := fmt.Fprintf(log, "=== %s %s\n", name, strings.Join(args, " ")); err != nil {
+		return nil, err
+	}
+	p := &process{name: name, cmd: exec.Command(filepath.Join(binDir, name), args...), exited: make(chan struct{})}
+	if p.logOffset, err = log.Seek(0, io.SeekEnd); err != nil {
+		return nil, err
+	}
+	p.cmd.Stdout, p.cmd.Stderr = log, log
+	if err := p.cmd.Start(); err != nil {
+		return nil, fmt.Errorf("starting %s: %w", name, err)
+	}
+	p.pid = p.cmd.Process.Pid
+	go func() {
+		_ = p.cmd.Wait() // crash reads the state
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+func (p *process) alive() bool {
+	if p == nil {
+		return false
+	}
+	select {
+	case <-p.exited:
+		return false
+	default:
+		return true
+	}
+}
+
+// stop signals the process and waits for its end, with SIGKILL if it lingers.
+func (p *process) stop(signal syscall.Signal) {
+	if p == nil {
+		return
+	}
+	p.stopped = true
+	_ = p.cmd.Process.Signal(signal) // it fails only if the process has ended
+	select {
+	case <-p.exited:
+	case <-time.After(callTimeout):
+		_ = p.cmd.Process.Kill()
+		<-p.exited
+	}
+}
+
+// crash says why the process ended, if it did so by itself.
+func (p *process) crash() error {
+	if p == nil || p.stopped || p.alive() {
+		return nil
+	}
+	log, _ := os.ReadFile(logPath(p.name)) // without it, the exit status must do
+	log = log[min(p.logOffset, int64(len(log))):]
+	return fmt.Errorf("%s %s", p.name, describeCrash(string(log), p.cmd.ProcessState.String()))
+}
+
+// await waits until check returns nil, unless the process crashes.
+func (p *process) await(check func() error) error {
+	return poll(p.name+" to be ready", Timeout, func() error {
+		if err := p.crash(); err != nil {
+			return hopeless{err}
+		}
+		return check()
+	})
+}
+
+var (
+	panicLine = regexp.MustCompile(`(?m)^(?:panic|fatal error): (.*?)(?: \[recovered.*\])?$`)
+	fatalLine = regexp.MustCompile(`(?m)^F\d{4} [^\]]*\] (.*)$`) // klog follows it with stacks
+)
+
+func describeCrash(log, status string) string {
+	if match := panicLine.FindStringSubmatch(log); match != nil {
+		return "panicked: " + match[1]
+	}
+	log = strings.TrimSpace(log)
+	last := log[strings.LastIndexByte(log, '\n')+1:]
+	if match := fatalLine.FindStringSubmatch(log); match != nil {
+		last = match[1]
+	}
+	return fmt.Sprintf("ended with %s: %.300s", status, last)
+}

@@ -1,0 +1,68 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const (
+	// Timeout bounds every wait. It is far above the need, for busy machines.
+	Timeout = 2 * time.Minute
+	// PollPeriod is how often a condition is looked at.
+	PollPeriod = 50 * time.Millisecond
+
+	callTimeout = 30 * time.Second
+)
+
+var errNotYet = errors.New("it did not happen")
+
+// hopeless wraps an error after which there is no point in waiting.
+type hopeless struct{ error }
+
+// poll calls check until it returns nil. A timeout quotes its last error.
+func poll(what string, timeout time.Duration, check func() error) error {
+	for deadline := time.Now().Add(timeout); ; time.Sleep(PollPeriod) {
+		err := check()
+		var end hopeless
+		switch {
+		case err == nil:
+			return nil
+		case errors.As(err, &end):
+			return fmt.Errorf("waiting for %s: %w", what, end.error)
+		case time.Now().After(deadline):
+			return fmt.Errorf("timed out after %v waiting for %s: %w", timeout, what, err)
+		}
+	}
+}
+
+// Await waits until check returns nil. A timeout, or a kubelet that dies
+// meanwhile, ends the spec with an error.
+func (n *Node) Await(what string, check func() error) {
+	n.Must(poll(what, Timeout, func() error {
+		crash := n.KubeletCrash() // first, so that check has its chance to see the crash
+		err := check()
+		if err != nil && crash != nil {
+			return hopeless{crash}
+		}
+		return err
+	}))
+}
+
+// Until is Await for a plain condition.
+func (n *Node) Until(what string, condition func() bool) {
+	n.Await(what, func() error {
+		if condition() {
+			return nil
+		}
+		return errNotYet
+	})
+}
+
+// call runs one request under a deadline.
+func call[T any](request func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+	defer cancel()
+	return request(ctx)
+}

@@ -1,0 +1,65 @@
+package e2e_node
+
+import (
+	"slices"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
+	"github.com/kubequilt/kubequilt/e2e_node/node"
+	"github.com/kubequilt/kubequilt/e2e_node/suite"
+)
+
+var _ = ginkgo.Describe("a pod survives a kubelet restart", suite.Proof("running-pod-detection"), func() {
+	var n *node.Node
+	var plugin *deviceplugin.Plugin
+	ginkgo.BeforeEach(func() {
+		n = suite.Node()
+		n.StartKubelet(node.Kubelet{})
+		plugin = n.StartPlugin(gpu, deviceplugin.Devices(2))
+	})
+
+	ginkgo.It("when a finished init container holds a device", func() {
+		pod := n.RunPod("trainer", node.InitContainer("warm-up", node.Devices(gpu, 1)), node.Devices(gpu, 1))
+		before := pod.Main().View()
+
+		ginkgo.By("restarting the kubelet, which admits the pod again before the plugin is back")
+		plugin.HoldBack()
+		n.RestartKubelet()
+		n.Settle()
+		suite.Symptom(pod.Failure())
+		suite.Symptom(pod.Main().Undisturbed(before))
+
+		ginkgo.By("letting the plugin register: the pod's device is still its own")
+		plugin.Release()
+		n.AwaitPlugin(plugin)
+		other := n.RunPod("other", node.Devices(gpu, 1)).Main().View().Devices[gpu]
+		suite.SymptomIf(slices.Equal(other, before.Devices[gpu]), "two pods have device %v", other)
+		suite.Symptom(pod.Main().Undisturbed(before))
+	})
+
+	ginkgo.It("when a crash-looping container holds a device", func() {
+		pod := n.RunPod("trainer", node.Devices(gpu, 1))
+		trainer := pod.Main()
+		before := trainer.View().Devices[gpu]
+		trainer.Crash()
+		n.Until("the container to be in back-off", func() bool {
+			waiting := trainer.Status().State.Waiting
+			return waiting != nil && waiting.Reason == "CrashLoopBackOff"
+		})
+
+		ginkgo.By("restarting the kubelet between two of the container's attempts")
+		plugin.HoldBack()
+		n.KillKubelet()
+		trainer.Mend()
+		n.RestartKubelet()
+		n.Settle()
+		suite.Symptom(pod.Failure())
+
+		ginkgo.By("letting the plugin register: the container runs again, on its device")
+		plugin.Release()
+		suite.Symptom(pod.Starts())
+		after := trainer.View().Devices[gpu]
+		suite.SymptomIf(!slices.Equal(after, before), "devices went from %v to %v", before, after)
+	})
+})
