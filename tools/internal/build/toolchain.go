@@ -20,6 +20,9 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/progress"
 )
 
+// patchedDir, in a build's scratch directory, has the files that differ from the base.
+const patchedDir = "patched"
+
 // Builder runs the Go toolchain and keeps what it makes.
 type Builder struct {
 	Cache cache.Cache
@@ -173,7 +176,7 @@ func (b *Builder) overlay(ctx context.Context, r *Release, tree *patch.Tree, scr
 		}
 		actual := "" // deleted
 		if f != nil {
-			actual = filepath.Join(scratch, "patched", name)
+			actual = filepath.Join(scratch, patchedDir, name)
 			if err := errors.Join(os.MkdirAll(filepath.Dir(actual), 0o755), os.WriteFile(actual, f.Data, 0o644)); err != nil {
 				return "", nil, err
 			}
@@ -186,4 +189,17 @@ func (b *Builder) overlay(ctx context.Context, r *Release, tree *patch.Tree, scr
 	}
 	file := filepath.Join(scratch, "overlay.json")
 	return pristine, []string{"-overlay=" + file}, os.WriteFile(file, data, 0o644)
+}
+
+// FirstMessage is the first thing that the compiler said.
+func (e *CompileError) FirstMessage() string {
+	for line := range strings.Lines(e.Failure.Output) {
+		if !strings.HasPrefix(line, "#") {
+			if _, inTree, found := strings.Cut(line, "/"+patchedDir+"/"); found {
+				line = inTree
+			}
+			return strings.TrimSpace(line)
+		}
+	}
+	return e.Failure.Err.Error()
 }

@@ -161,3 +161,10 @@ func count(n int, one, many string) string {
 	}
 	return fmt.Sprintf("%d %s", n, many)
 }
+
+// indented writes lines that are no part of a table.
+func (t *text) indented(indent, lines string) {
+	for line := range strings.SplitSeq(lines, "\n") {
+		t.line("%s%s", indent, strings.ReplaceAll(line, "\t", "  "))
+	}
+}

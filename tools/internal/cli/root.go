@@ -60,7 +60,7 @@ Exit codes: 0 done; 1 a check, test or proof failed; 2 bad usage or input;
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.AddCommand(
 		a.statusCommand(), a.checkCommand(), a.applyCommand(), a.buildCommand(),
-		a.editCommand(), a.saveCommand(),
+		a.testCommand(), a.e2eCommand(), a.verifyCommand(), a.editCommand(), a.saveCommand(), a.doctorCommand(),
 	)
 	return root
 }

@@ -98,7 +98,7 @@ func commitsOf(release *build.Release) ([]git.Commit, error) {
 	if err != nil {
 		return nil, err
 	}
-	base, err := commitOf(patch.Header{Subject: "Kubernetes " + release.Base + ", with the locked dependencies"}, buildable, names)
+	base, err := commitOf(patch.Header{Author: "kubequilt", Date: release.Released, Subject: "Kubernetes " + release.Base + ", with the locked dependencies"}, buildable, names)
 	if err != nil {
 		return nil, err
 	}

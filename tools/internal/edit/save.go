@@ -35,7 +35,7 @@ func Save(ctx context.Context, repo *series.Repo, store *source.Store, name stri
 	if err != nil {
 		return nil, err
 	}
-	entries, err := entriesOf(commits, branch, patch.NewTree(base))
+	entries, err := entriesOf(commits, draft, branch, patch.NewTree(base))
 	if err != nil {
 		return nil, err
 	}
@@ -73,10 +73,10 @@ func readCommits(ctx context.Context, tree git.Repo, branch *series.Branch) ([]g
 	return commits, nil
 }
 
-func entriesOf(commits []git.Commit, branch *series.Branch, tree *patch.Tree) ([]*series.Entry, error) {
+func entriesOf(commits []git.Commit, draft *series.Draft, branch *series.Branch, tree *patch.Tree) ([]*series.Entry, error) {
 	var entries []*series.Entry
 	for _, c := range commits {
-		e, err := entryOf(c, branch, tree)
+		e, err := entryOf(c, draft, branch, tree)
 		if err == nil && slices.ContainsFunc(entries, func(earlier *series.Entry) bool { return earlier.Fix == e.Fix }) {
 			err = fmt.Errorf("an earlier commit is the fix %s too; squash them, or give this one another `%s:` trailer", e.Fix, FixTrailer)
 		}
@@ -89,7 +89,7 @@ func entriesOf(commits []git.Commit, branch *series.Branch, tree *patch.Tree) ([
 }
 
 // entryOf moves tree on by one commit, and returns the patch that does the same.
-func entryOf(c git.Commit, branch *series.Branch, tree *patch.Tree) (*series.Entry, error) {
+func entryOf(c git.Commit, draft *series.Draft, branch *series.Branch, tree *patch.Tree) (*series.Entry, error) {
 	for _, prefix := range []string{"fixup! ", "squash! ", "amend! "} {
 		if strings.HasPrefix(c.Subject, prefix) {
 			return nil, fmt.Errorf("it is waiting to be squashed; run `git rebase -i --autosquash %s`", baseTag)
@@ -108,11 +108,14 @@ func entryOf(c git.Commit, branch *series.Branch, tree *patch.Tree) (*series.Ent
 		tree.Set(name, f)
 	}
 
-	if old := branch.Entry(fix); old != nil && hasEffect(old.Patch, before, tree) {
+	if old := branch.Entry(fix); old != nil && old.Patch.Turns(before, tree) {
 		if sameHeader(headerOf(old), c.Header) {
 			return old, nil
 		}
 		return series.NewEntry(fix, &patch.Patch{Header: c.Header, Files: old.Patch.Files}), nil
+	}
+	if twin := draft.Twin(fix, c.Header, before, tree); twin != nil {
+		return twin, nil
 	}
 	p, err := patch.Between(c.Header, before, tree)
 	if err != nil {
@@ -141,15 +144,6 @@ func fixOf(c git.Commit, branch *series.Branch) string {
 		}
 	}
 	return series.Slug(c.Subject)
-}
-
-func hasEffect(p *patch.Patch, before, after *patch.Tree) bool {
-	result := before.Clone()
-	if result.Apply(p) != nil {
-		return false
-	}
-	differences, err := result.Differences(after)
-	return err == nil && len(differences) == 0
 }
 
 func sameHeader(a, b patch.Header) bool { return a.Format() == b.Format() }

@@ -52,6 +52,16 @@ func (t *Tree) Has(p *Patch) bool {
 	return len(p.Files) > 0 && t.Clone().applyFiles(reverse(p.Files), Nearest) == nil
 }
 
+// Turns reports whether the patch applies to one tree and gives the other.
+func (p *Patch) Turns(before, after *Tree) bool {
+	result := before.Clone()
+	if result.Apply(p) != nil {
+		return false
+	}
+	differences, err := result.Differences(after)
+	return err == nil && len(differences) == 0
+}
+
 func (t *Tree) applyFiles(files []*gitdiff.File, placement Placement) error {
 	start := t.Clone()
 	for _, f := range files {

@@ -35,8 +35,8 @@ type Cmd struct {
 	// Stdout, if set, gets the output that Run would return.
 	Stdout io.Writer
 	// Stderr, if set, gets the messages that an Error would hold.
-	Stderr io.Writer
-	User   *syscall.Credential
+	Stderr     io.Writer
+	Attributes *syscall.SysProcAttr
 }
 
 // Error is a program's failure.
@@ -75,9 +75,7 @@ func (c Cmd) Run(ctx context.Context) ([]byte, error) {
 	if c.Stderr != nil {
 		cmd.Stderr = c.Stderr
 	}
-	if c.User != nil {
-		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: c.User}
-	}
+	cmd.SysProcAttr = c.Attributes
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = stopGrace
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/safefile"
 )
 
@@ -51,6 +52,17 @@ func (d *Draft) Sharers(b *Branch, path string) []*Branch {
 	return slices.DeleteFunc(slices.Clone(d.Branches), func(other *Branch) bool {
 		return other == b || !slices.ContainsFunc(other.Entries, func(e *Entry) bool { return e.Path == path })
 	})
+}
+
+// Twin returns an entry for a file of the fix, on any branch, that has this
+// message and this effect, or nil.
+func (d *Draft) Twin(fix string, header patch.Header, before, after *patch.Tree) *Entry {
+	for _, b := range d.Branches {
+		if e := b.Entry(fix); e != nil && e.Patch.Message() == header.Message() && e.Patch.Turns(before, after) {
+			return &Entry{Line: Line{Strip: e.Strip}, Fix: fix, Raw: e.Raw, Patch: e.Patch}
+		}
+	}
+	return nil
 }
 
 // SetSeries makes entries the series of b. An entry with no path gets the file

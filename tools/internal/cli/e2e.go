@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/e2e_node/contract"
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/nodetest"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+)
+
+type e2eFlags struct {
+	nodeFlags
+	stock, list    bool
+	kubelet, focus string
+}
+
+func (a *app) e2eCommand() *cobra.Command {
+	var f e2eFlags
+	cmd := &cobra.Command{
+		Use:   "e2e BRANCH",
+		Short: "Run the node specs on one kubelet",
+		Long: `Start a real node in private namespaces and run the specs on the patched kubelet, the stock
+one, or any binary of that minor. Any spec that is not green exits 1. It needs root.`,
+		Args:              oneBranch,
+		ValidArgsFunction: a.completeBranch(series.All),
+		RunE:              a.action(func(ctx context.Context, args []string) error { return a.e2e(ctx, args, f) }),
+	}
+	f.register(cmd)
+	cmd.Flags().BoolVar(&f.stock, "stock", false, "test the stock kubelet")
+	cmd.Flags().StringVar(&f.kubelet, "kubelet", "", "test the binary at `PATH`, and tell which defects it has")
+	cmd.Flags().StringVar(&f.focus, "focus", "", "run only the specs whose name or label matches `RE`")
+	cmd.Flags().BoolVar(&f.list, "list", false, "list the specs, and run none")
+	cmd.MarkFlagsMutuallyExclusive("stock", "kubelet")
+	return cmd
+}
+
+func (a *app) e2e(ctx context.Context, args []string, f e2eFlags) error {
+	branches, err := a.repo.Select(args[0])
+	if err != nil {
+		return err
+	}
+	filter := nodetest.Filter{SkipSlow: f.skipSlow}
+	if filter.Focus, err = regexp.Compile(f.focus); err != nil {
+		return fault.BadInput("--focus: %w", err)
+	}
+	if f.kubelet != "" && args[0] == series.All {
+		return fault.BadInput("--kubelet needs the one branch that the binary belongs to")
+	}
+	if f.list {
+		return a.listSpecs(ctx, branches, a.suite(f.nodeFlags), filter)
+	}
+	var surveys []nodetest.Survey
+	failed := 0
+	for _, branch := range branches {
+		survey, err := a.survey(ctx, branch, f, filter)
+		if err != nil {
+			return err
+		}
+		surveys, failed = append(surveys, survey), failed+survey.Count(contract.Red)+survey.Count(contract.Error)
+	}
+	err = a.print(oneOrAll(args, surveys), func(t *text) {
+		for _, survey := range surveys {
+			describeSurvey(t, survey, f.stock || f.kubelet != "")
+		}
+	})
+	if err != nil || failed == 0 {
+		return err
+	}
+	return fmt.Errorf("%s not green", count(failed, "spec is", "specs are"))
+}
+
+func (a *app) survey(ctx context.Context, branch *series.Branch, f e2eFlags, filter nodetest.Filter) (nodetest.Survey, error) {
+	suite := a.suite(f.nodeFlags)
+	if err := suite.Host.CanRunNode(branch); err != nil {
+		return nodetest.Survey{}, err
+	}
+	if _, err := suite.Host.NodePrograms(ctx, branch.Needs); err != nil {
+		return nodetest.Survey{}, err
+	}
+	kubelet, origin, err := a.chooseKubelet(ctx, branch, f.stock, f.kubelet)
+	if err != nil {
+		return nodetest.Survey{}, err
+	}
+	logDir := filepath.Join(a.outputDir(branch.Name), "e2e-logs")
+	if err := os.RemoveAll(filepath.Join(logDir, string(origin))); err != nil {
+		return nodetest.Survey{}, err
+	}
+	return suite.Survey(ctx, branch, kubelet, origin, filter, logDir)
+}
+
+func (a *app) chooseKubelet(ctx context.Context, branch *series.Branch, stock bool, given string) (string, nodetest.Origin, error) {
+	if given != "" {
+		return a.path(given), nodetest.Foreign, nodetest.CheckKubelet(ctx, a.path(given), branch.Name)
+	}
+	release, err := build.Open(ctx, a.store, branch)
+	if err != nil {
+		return "", "", err
+	}
+	built, err := a.buildKubelet(ctx, release, stock, runtime.GOARCH)
+	if stock {
+		return built.Path, nodetest.Stock, err
+	}
+	return built.Path, nodetest.Patched, err
+}
+
+func (a *app) listSpecs(ctx context.Context, branches []*series.Branch, suite *nodetest.Suite, filter nodetest.Filter) error {
+	specs, err := suite.Specs(ctx)
+	if err != nil {
+		return err
+	}
+	type row struct {
+		contract.Spec
+		Branch string `json:"branch"`
+		Skip   string `json:"skip,omitempty"`
+	}
+	rows := []row{}
+	for _, branch := range branches {
+		for _, role := range nodetest.Roles(specs, branch, filter) {
+			role.Kind = role.As
+			rows = append(rows, row{role.Spec, branch.Name, role.Skip})
+		}
+	}
+	return a.print(rows, func(t *text) {
+		for _, r := range rows {
+			if r.Skip != "" {
+				r.Kind = "skipped"
+			}
+			t.line("%s\t%s\t%s\t%s", r.Branch, r.Kind, cmp.Or(r.Fix, "-"), r.Name)
+		}
+	})
+}
+
+func describeSurvey(t *text, s nodetest.Survey, withDefects bool) {
+	for _, spec := range s.Specs {
+		t.line("%-7s  %s", spec.Outcome, spec.Name)
+		describeRun(t, "         ", spec.Result)
+	}
+	t.line("%s: %d green, %d red, %d in error, %d skipped", s.Branch,
+		s.Count(contract.Green), s.Count(contract.Red), s.Count(contract.Error), s.Count(contract.Skipped))
+	if withDefects && len(s.Defects) > 0 {
+		t.line("\nDEFECT\tIN THIS KUBELET\tSYMPTOM")
+		for _, d := range s.Defects {
+			t.line("%s\t%s\t%s", d.Fix, d.Finding, d.Symptom)
+		}
+	}
+}
+
+func describeRun(t *text, indent string, run contract.Result) {
+	if run.Message != "" {
+		t.indented(indent, run.Message)
+	}
+	if run.Logs != "" {
+		t.line("%slogs: %s", indent, run.Logs)
+	}
+}

@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/host"
+	"github.com/kubequilt/kubequilt/tools/internal/nodetest"
+)
+
+// nodeFlags are those of the commands that start nodes.
+type nodeFlags struct {
+	jobs     int
+	sudo     bool
+	skipSlow bool
+}
+
+func (f *nodeFlags) register(cmd *cobra.Command) {
+	// A node mostly waits, so more of them than CPUs can run.
+	cmd.Flags().IntVarP(&f.jobs, "jobs", "j", min(2*runtime.NumCPU(), 8), "run `N` nodes at once")
+	cmd.Flags().BoolVar(&f.sudo, "sudo", false, "start the node, and nothing else, through sudo")
+	cmd.Flags().BoolVar(&f.skipSlow, "skip-slow", false, "leave out the specs that take over a minute")
+}
+
+func (a *app) host(sudo bool) host.Host { return host.Host{Cache: a.cache, Log: a.log, Sudo: sudo} }
+
+func (a *app) suite(f nodeFlags) *nodetest.Suite {
+	return &nodetest.Suite{Repo: a.repo, Store: a.store, Builder: a.builder, Host: a.host(f.sudo), Jobs: f.jobs}
+}

@@ -1,0 +1,71 @@
+package nodetest
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/kubequilt/kubequilt/e2e_node/contract"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/status"
+)
+
+// Filter narrows the specs that run.
+type Filter struct {
+	Focus    *regexp.Regexp // matches a name or a label; nil for all
+	SkipSlow bool
+}
+
+// Role is what a spec is for on one branch.
+type Role struct {
+	contract.Spec
+	// As differs from the spec's own kind for the proof of a fix that upstream has.
+	As contract.Kind
+	// Proves lists the patches whose Proof-E2E names the spec.
+	Proves []*series.Entry
+	// Skip is the reason why it does not run, or empty.
+	Skip string
+}
+
+// Roles says what each spec in focus is for on a branch.
+func Roles(specs []contract.Spec, branch *series.Branch, filter Filter) []Role {
+	var roles []Role
+	for _, spec := range specs {
+		if filter.Focus != nil && !slices.ContainsFunc(append([]string{spec.Name}, spec.Labels...), filter.Focus.MatchString) {
+			continue
+		}
+		role := Role{Spec: spec, As: spec.Kind}
+		for _, e := range branch.Entries {
+			if spec.Kind == contract.Proof && slices.ContainsFunc(e.NodeProofs(), func(label string) bool { return slices.Contains(spec.Labels, label) }) {
+				role.Proves = append(role.Proves, e)
+			}
+		}
+		standing := branch.Status(spec.Fix)
+		switch {
+		case Unsuited(spec, branch, filter) != "":
+			role.Skip = Unsuited(spec, branch, filter)
+		case spec.Kind == contract.Guard, len(role.Proves) > 0, spec.Kind == contract.Feature && standing.Status == series.Carried:
+		case spec.Kind == contract.Proof && standing.Status == series.Upstream:
+			role.As = contract.Guard
+		case standing.Status == series.Carried:
+			role.Skip = fmt.Sprintf("%s has no %s trailer that names it", standing.Reason, series.TrailerProofE2E)
+		default:
+			role.Skip = fmt.Sprintf("%s: %s: %s", spec.Fix, status.Words(standing.Status), standing.Reason)
+		}
+		roles = append(roles, role)
+	}
+	return roles
+}
+
+// Unsuited is the reason why a spec cannot run on any kubelet of a branch, or empty.
+func Unsuited(spec contract.Spec, branch *series.Branch, filter Filter) string {
+	switch minor := series.Minor(branch.Name); {
+	case minor < spec.Since:
+		return fmt.Sprintf("it needs 1.%d or later", spec.Since)
+	case spec.Until != 0 && minor > spec.Until:
+		return fmt.Sprintf("it needs 1.%d or earlier", spec.Until)
+	case spec.Slow && filter.SkipSlow:
+		return "it is slow, and --skip-slow was given"
+	}
+	return ""
+}
