@@ -97,6 +97,12 @@ var _ = ginkgo.It("a pod that asks for too many devices is rejected", suite.Guar
 	n.StartPlugin(gpu, deviceplugin.Devices(1))
 
 	pod := n.CreatePod("greedy", node.Devices(gpu, 2))
+
+	ginkgo.By("running a pod that fits: the rejected one holds nothing")
+	modest := n.CreatePod("modest", node.Devices(gpu, 1))
+	suite.Symptom(modest.Starts())
+	modest.Remove()
+
 	suite.SymptomIf(pod.Starts() == nil, "a pod that asks for 2 devices runs on a node with 1")
 	suite.Symptom(n.KubeletCrash())
 	reason := pod.Status().Reason
@@ -116,13 +122,14 @@ var _ = ginkgo.It("an exclusive CPU is exclusive", suite.Guard, func() {
 	exclusive := cpusOf(n.RunPod("pinned", node.ExclusiveCPUs(1)))
 	suite.SymptomIf(exclusive.Size() != 1, "a pod that asks for 1 CPU has cpuset %s", exclusive)
 
-	later := n.RunPod("later")
-	for _, pod := range []*node.Pod{earlier, later} {
-		n.Await("pod "+pod.Name+" to keep off the exclusive CPU", func() error {
-			if shared := cpusOf(pod); exclusive.IsSubsetOf(shared) {
-				return fmt.Errorf("its cpuset %s includes %s", shared, exclusive)
-			}
-			return nil
-		})
-	}
+	later := cpusOf(n.RunPod("later"))
+	suite.SymptomIf(exclusive.IsSubsetOf(later), "a later pod's cpuset %s includes the exclusive CPU %s", later, exclusive)
+
+	// A running container is moved by the CPU manager's reconcile loop.
+	n.Await("the earlier pod to leave the exclusive CPU", func() error {
+		if shared := cpusOf(earlier); exclusive.IsSubsetOf(shared) {
+			return fmt.Errorf("its cpuset %s includes %s", shared, exclusive)
+		}
+		return nil
+	})
 })

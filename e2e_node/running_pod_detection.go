@@ -44,8 +44,9 @@ var _ = ginkgo.Describe("a pod survives a kubelet restart", suite.Proof("running
 		before := trainer.View().Devices[gpu]
 		trainer.Crash()
 		n.Until("the container to be in back-off", func() bool {
-			waiting := trainer.Status().State.Waiting
-			return waiting != nil && waiting.Reason == "CrashLoopBackOff"
+			// The first restart comes at once, and the second after ten seconds.
+			status := trainer.Status()
+			return status.RestartCount > 0 && status.State.Running == nil
 		})
 
 		ginkgo.By("restarting the kubelet between two of the container's attempts")

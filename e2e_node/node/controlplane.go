@@ -16,6 +16,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
@@ -157,6 +158,8 @@ func (n *Node) resetAPI() error {
 		n.API.Post().Resource("nodes").Body(&v1.Node{
 			ObjectMeta: metav1.ObjectMeta{Name: Name},
 			Spec:       v1.NodeSpec{PodCIDR: "10.1.0.0/24"},
+			// 1.20 panics on a Node that has no capacity at all.
+			Status: v1.NodeStatus{Capacity: v1.ResourceList{v1.ResourcePods: resource.MustParse("110")}},
 		}),
 	} {
 		if err := n.do(request, nil); err != nil && !apierrors.IsNotFound(err) {

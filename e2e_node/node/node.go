@@ -71,7 +71,7 @@ func Start(order Order, fail func(error)) (*Node, error) {
 	if err := sandbox.Verify(); err != nil {
 		return n, err
 	}
-	if err := makeDirs(configDir, logDir, staticPodDir); err != nil {
+	if err := errors.Join(makeDirs(configDir, logDir, staticPodDir), answerForDocker(order.Minor)); err != nil {
 		return n, err
 	}
 	var group errgroup.Group

@@ -107,14 +107,14 @@ func (p *Pod) Remove() {
 }
 
 // Starts waits until all of the pod's containers run, or returns why they never
-// will: the pod has failed or the kubelet has crashed.
+// will: the pod has ended or the kubelet has crashed.
 func (p *Pod) Starts() (failure error) {
 	p.node.Await("pod "+p.Name+" to run", func() error {
 		status := p.Status()
 		if failure = p.node.KubeletCrash(); failure != nil {
 			return nil
 		}
-		if failure = failed(status); failure != nil {
+		if failure = ended(status); failure != nil {
 			return nil
 		}
 		if status.Phase != v1.PodRunning {
@@ -131,15 +131,18 @@ func (p *Pod) Starts() (failure error) {
 	return failure
 }
 
-// Failure says why the pod has failed, such as "pod Failed:
+// Failure says why the pod has ended, such as "pod Failed:
 // UnexpectedAdmissionError", or is nil. After Node.Settle it misses no rejection.
 func (p *Pod) Failure() error {
-	// The event of a rejection comes at once. The phase may follow only when the
-	// pod's containers have been killed.
-	if slices.ContainsFunc(p.Events(), isRejection) {
-		p.node.Until("rejected pod "+p.Name+" to fail", func() bool { return p.Status().Phase == v1.PodFailed })
+	events := p.Events()
+	rejection := slices.IndexFunc(events, isRejection)
+	if rejection < 0 {
+		return ended(p.Status())
 	}
-	return failed(p.Status())
+	// The event comes at once. The phase follows when the pod's containers have
+	// been killed, and their exit may by then have replaced the reason.
+	p.node.Until("rejected pod "+p.Name+" to end", func() bool { return ended(p.Status()) != nil })
+	return ended(v1.PodStatus{Phase: p.Status().Phase, Reason: events[rejection].Reason})
 }
 
 func isRejection(event v1.Event) bool {
@@ -147,8 +150,8 @@ func isRejection(event v1.Event) bool {
 		strings.HasPrefix(event.Reason, "OutOf")
 }
 
-func failed(status v1.PodStatus) error {
-	if status.Phase != v1.PodFailed {
+func ended(status v1.PodStatus) error {
+	if status.Phase != v1.PodFailed && status.Phase != v1.PodSucceeded {
 		return nil
 	}
 	return fmt.Errorf("pod %s", summarize(v1.PodStatus{Phase: status.Phase, Reason: status.Reason}))

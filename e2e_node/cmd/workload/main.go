@@ -62,7 +62,11 @@ func run(finish bool, terminate <-chan os.Signal) (int, error) {
 		if exists(workload.CrashFile) {
 			return 1, nil
 		}
-		if (finish || view.Terminating) && !exists(workload.HoldFile) {
+		switch {
+		case exists(workload.HoldFile):
+		case view.Terminating:
+			return 128 + int(syscall.SIGTERM), nil // with 0, a pod that is killed reads Succeeded
+		case finish:
 			return 0, nil
 		}
 		select {

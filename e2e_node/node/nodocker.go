@@ -1,0 +1,27 @@
+package node
+
+import (
+	"io"
+	"net"
+	"net/http"
+)
+
+// answerForDocker saves each start of some kubelets five seconds, for which
+// their cAdvisor asks an absent Docker for its root directory. The answer has
+// that and no version, so cAdvisor goes on without Docker, as it would have.
+// The socket is in the sandbox's own /run.
+func answerForDocker(minor int) error {
+	if minor < 19 || minor > 23 {
+		return nil
+	}
+	listener, err := net.Listen("unix", "/run/docker.sock")
+	if err != nil {
+		return err
+	}
+	go func() {
+		_ = http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, `{"DockerRootDir": "/var/lib/docker"}`)
+		}))
+	}()
+	return nil
+}
