@@ -1,23 +1,31 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
+	"os"
+	"os/exec"
 	"slices"
 	"testing"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
-	"github.com/kubequilt/kubequilt/e2e_node/suite"
 )
+
+// The test binary plays the suite, since Ginkgo refuses flags such as -test.count.
+func TestMain(m *testing.M) {
+	if os.Args[0] == "suite" {
+		main()
+	}
+	os.Exit(m.Run())
+}
 
 // Listing fails if any spec's decorators are wrong or its name is taken.
 func TestList(t *testing.T) {
-	var stdout, stderr bytes.Buffer
-	if code := suite.Main([]string{"list"}, &stdout, &stderr); code != 0 {
-		t.Fatalf("exit code %d: %s", code, &stderr)
+	stdout, err := (&exec.Cmd{Path: "/proc/self/exe", Args: []string{"suite", "list"}, Stderr: os.Stderr}).Output()
+	if err != nil {
+		t.Fatal(err)
 	}
 	var specs []contract.Spec
-	if err := json.Unmarshal(stdout.Bytes(), &specs); err != nil {
+	if err := json.Unmarshal(stdout, &specs); err != nil {
 		t.Fatal(err)
 	}
 	if !slices.ContainsFunc(specs, func(s contract.Spec) bool { return s.Name == "a plain pod runs" && s.Kind == contract.Guard }) {
