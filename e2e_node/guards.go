@@ -26,6 +26,7 @@ var _ = ginkgo.It("a plain pod runs", suite.Guard, func() {
 	pod := n.CreatePod("plain")
 	suite.Symptom(pod.Starts())
 	suite.Figure("first_pod_running_seconds", time.Since(began).Seconds())
+	suite.Figure("first_pod_running_unix", float64(time.Now().UnixMilli())/1000)
 
 	ginkgo.By("deleting it")
 	pod.Remove()
