@@ -89,6 +89,9 @@ func carryOver(tree git.Repo, branch string) string {
 }
 
 func commitsOf(release *build.Release) ([]git.Commit, error) {
+	if _, err := release.Patched(); err != nil { // refuses now what save would refuse later
+		return nil, err
+	}
 	tree := patch.NewTree(release.Source)
 	buildable, err := release.Buildable(tree)
 	if err != nil {

@@ -69,12 +69,24 @@ func (t *Tree) applyFiles(files []*gitdiff.File, placement Placement) error {
 			return fmt.Errorf("%s: %w", cmp.Or(f.OldName, f.NewName), err)
 		}
 	}
+	// Last, since git lists a file before the deletions that make room for it.
+	for _, f := range files {
+		if f.NewName == f.OldName || t.changes[f.NewName] == nil {
+			continue
+		}
+		if below, err := t.List(f.NewName); err != nil {
+			return err
+		} else if len(below) > 0 {
+			return fmt.Errorf("the patch creates %s, which is a directory", f.NewName)
+		}
+	}
 	return nil
 }
 
 func (t *Tree) applyFile(f *gitdiff.File, start *Tree, placement Placement) error {
 	for _, name := range []string{f.OldName, f.NewName} {
-		if err := t.checkParents(name); err != nil {
+		// A file that this patch creates may have taken the place of a directory that it empties.
+		if err := t.checkParents(name); err != nil && (!f.IsDelete || start.checkParents(name) != nil) {
 			return err
 		}
 	}

@@ -87,7 +87,7 @@ func (t *Tree) List(dir string) ([]string, error) {
 	var names []string
 	err := fs.WalkDir(t.base, dir, func(name string, entry fs.DirEntry, err error) error {
 		switch _, changed := t.changes[name]; {
-		case errors.Is(err, fs.ErrNotExist):
+		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 			return nil
 		case err != nil:
 			return err

@@ -83,6 +83,10 @@ func parseConfig(branch string, data []byte) (Config, error) {
 	if err := decoder.Decode(&c); err != nil && !errors.Is(err, io.EOF) {
 		return c, errors.New(unknownField.ReplaceAllString(strings.TrimPrefix(err.Error(), "yaml: "), "unknown setting $1"))
 	}
+	var rest any
+	if err := decoder.Decode(&rest); rest != nil || err != nil && !errors.Is(err, io.EOF) {
+		return c, errors.New("a second document follows the settings, and would be ignored; take out the --- above it")
+	}
 	return c, c.validate(branch)
 }
 

@@ -31,7 +31,7 @@ type workspace struct {
 // newWorkspace writes the part of tree below sub. Root's tests run as nobody:
 // upstream's use paths such as /var/lib/kubelet, which may belong to a live kubelet.
 func newWorkspace(tree *patch.Tree, sub string) (*workspace, error) {
-	dir, err := os.MkdirTemp("", "") // short, since tests put sockets below it
+	dir, err := os.MkdirTemp(tempDir(), "") // short, since tests put sockets below it
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +47,16 @@ func newWorkspace(tree *patch.Tree, sub string) (*workspace, error) {
 		return nil, err
 	}
 	return w, nil
+}
+
+// tempDir is TMPDIR, unless that is root's own, which nobody could not enter.
+func tempDir() string {
+	for dir := os.TempDir(); os.Geteuid() == 0 && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && info.Mode()&0o001 == 0 {
+			return "/tmp"
+		}
+	}
+	return os.TempDir()
 }
 
 func (w *workspace) source() string { return filepath.Join(w.dir, "kubernetes") }
