@@ -14,7 +14,7 @@ package contract
 // ExitHostLacks is the suite's exit code when the host cannot run a node.
 const ExitHostLacks = 3
 
-// SymptomMarker, in a failure message, makes that failure red and not an error.
+// SymptomMarker in a failure message makes that failure red and not an error.
 const SymptomMarker = "SYMPTOM:"
 
 // Kind says on which kubelets a spec is expected to pass.

@@ -12,6 +12,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/kubequilt/kubequilt"
 	"github.com/kubequilt/kubequilt/tools/internal/build"
@@ -83,12 +84,14 @@ func (a *app) releases(ctx context.Context, args []string) ([]*build.Release, er
 		return nil, err
 	}
 	releases := make([]*build.Release, len(branches))
+	var group errgroup.Group
 	for i, branch := range branches {
-		if releases[i], err = build.Open(ctx, a.store, branch); err != nil {
-			return nil, err
-		}
+		group.Go(func() (err error) {
+			releases[i], err = build.Open(ctx, a.store, branch)
+			return err
+		})
 	}
-	return releases, nil
+	return releases, group.Wait()
 }
 
 func (a *app) release(ctx context.Context, name string) (*build.Release, error) {

@@ -19,11 +19,17 @@ import (
 // exitInterrupted is what a shell reports for Ctrl-C.
 const exitInterrupted = 130
 
+const gcPercent = 300
+
 // Main runs one command line and returns its exit code.
 func Main(args []string, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
+	if os.Getenv("GOGC") == "" {
+		// Commands are short and their heaps small, so Go's default would spend a third of their time collecting.
+		debug.SetGCPercent(gcPercent)
+	}
 	a := &app{stdout: stdout, log: progress.New(stderr)}
 	root := a.rootCommand()
 	root.SetArgs(args)

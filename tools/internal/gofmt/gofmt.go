@@ -58,6 +58,9 @@ func source(src []byte) ([]byte, error) {
 
 // Check reports, as "LINE: problem", a change that does not parse or is not formatted.
 func Check(old, changed []byte) error {
+	if changesAreClean(old, changed) {
+		return nil
+	}
 	formatted, err := Change(old, changed)
 	if err != nil {
 		return err

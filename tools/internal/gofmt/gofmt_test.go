@@ -27,3 +27,25 @@ func TestChangeFormatsOnlyNewLines(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+// The quick path may give up, but must never pass what the whole file would fail.
+func TestQuickCheckAgreesWithWholeFile(t *testing.T) {
+	const old = "package p\n\nimport \"fmt\"\n\n// A is first.\nfunc A() {\n\tfmt.Println()\n}\n\nvar (\n\tx = 1\n)\n\ntype T struct {\n\ta int\n}\n\nfunc B() {}\n"
+	inserts := []string{"\n", "}\n", "\tlonger string\n", "\tb int\n", "func C() {}\n", "// note\n", "import \"os\"\n", "  y := 1\n", "func D() {\n"}
+	lines, clean := strings.SplitAfter(old, "\n"), 0
+	for at := range len(lines) - 1 {
+		for _, insert := range inserts {
+			for _, removed := range []int{0, 1} {
+				changed := []byte(strings.Join(lines[:at], "") + insert + strings.Join(lines[at+removed:], ""))
+				if string(changed) != old && changesAreClean([]byte(old), changed) {
+					if clean++; !isClean(changed) {
+						t.Errorf("the quick path passed:\n%s", changed)
+					}
+				}
+			}
+		}
+	}
+	if clean == 0 {
+		t.Error("the quick path passed nothing")
+	}
+}

@@ -2,7 +2,6 @@
 package source
 
 import (
-	"archive/zip"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,9 +30,15 @@ var releaseVersion = regexp.MustCompile(`^v1\.(0|[1-9]\d*)\.(0|[1-9]\d*)(-(alpha
 // IsVersion reports whether s names a release, such as v1.27.3.
 func IsVersion(s string) bool { return releaseVersion.MatchString(s) }
 
+// Files is a tree of source.
+type Files interface {
+	fs.ReadFileFS
+	fs.ReadLinkFS
+}
+
 // Base is one upstream release.
 type Base struct {
-	fs.FS
+	Files
 	Version  string
 	Hash     string // h1: of the module's files
 	Released time.Time
@@ -44,8 +49,8 @@ type Store struct {
 	Cache cache.Cache
 	Log   *progress.Log
 
-	mu   sync.Mutex
-	open map[string]*Base
+	open        sync.Map // by version, a function that opens it once
+	downloading sync.Mutex
 }
 
 // record says that a zip in Go's module cache had this hash when it had this
@@ -73,28 +78,18 @@ func (s *Store) Release(ctx context.Context, version string) (*Base, error) {
 	if !IsVersion(version) {
 		return nil, fault.BadInput("%q is not a Kubernetes version such as v1.27.3", version)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if base := s.open[version]; base != nil {
-		return base, nil
-	}
-	rec, err := s.locate(ctx, version)
-	if err != nil {
-		return nil, err
-	}
-	archive, err := zip.OpenReader(rec.Zip) // stays open for the life of the process
-	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", rec.Zip, err)
-	}
-	files, err := fs.Sub(archive, Module+"@"+version)
-	if err != nil {
-		return nil, err
-	}
-	if s.open == nil {
-		s.open = map[string]*Base{}
-	}
-	s.open[version] = &Base{FS: files, Version: version, Hash: rec.Hash, Released: rec.Released}
-	return s.open[version], nil
+	open, _ := s.open.LoadOrStore(version, sync.OnceValues(func() (*Base, error) {
+		rec, err := s.locate(ctx, version)
+		if err != nil {
+			return nil, err
+		}
+		files, err := openModuleZip(rec.Zip, Module+"@"+version)
+		if err != nil {
+			return nil, fmt.Errorf("reading %s: %w", rec.Zip, err)
+		}
+		return &Base{Files: files, Version: version, Hash: rec.Hash, Released: rec.Released}, nil
+	}))
+	return open.(func() (*Base, error))()
 }
 
 func (s *Store) locate(ctx context.Context, version string) (record, error) {
@@ -105,6 +100,8 @@ func (s *Store) locate(ctx context.Context, version string) (record, error) {
 			return rec, nil
 		}
 	}
+	s.downloading.Lock() // the log shows one stage at a time
+	defer s.downloading.Unlock()
 	err := s.Log.Stage("fetching "+Module+"@"+version, func() (err error) {
 		rec, err = download(ctx, version)
 		return err
