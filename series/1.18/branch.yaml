@@ -21,3 +21,6 @@ omitted:
   running-pod-detection:
     status: not-affected
     reason: A checkpointed pod is admitted without a check of its devices, so it survives a restart.
+  retryable-admission:
+    status: affected
+    reason: After a reboot a new pod fails for good, and a checkpointed one starts with no plugin (https://github.com/kubernetes/kubernetes/issues/109595). The fix relies on the pod workers of 1.27.
