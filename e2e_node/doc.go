@@ -1,6 +1,9 @@
-// Package e2e_node holds the node specs, a file a fix. A Go file that is put
-// here joins the suite. See docs/node.md.
+// Package e2e_node holds the node specs, in files named after their fix. A Go file
+// that is put here joins the suite. See docs/node.md.
 package e2e_node //nolint:revive // named as in Kubernetes
 
-// gpu is the resource that the specs' device plugin serves.
-const gpu = "example.com/gpu"
+// The resources that the specs' device plugins serve.
+const (
+	gpu = "example.com/gpu"
+	nic = "example.com/nic"
+)

@@ -63,7 +63,6 @@ var _ = ginkgo.It("a static pod runs, outlives the runtime and comes back after 
 })
 
 var _ = ginkgo.It("device pods get distinct devices, which are listed and freed again", suite.Guard, func() {
-	const nic = "example.com/nic"
 	n := suite.Node()
 	n.StartKubelet(node.Kubelet{})
 	n.StartPlugin(gpu, deviceplugin.Devices(3))

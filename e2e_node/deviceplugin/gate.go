@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Call is a call of the kubelet that a spec can interfere with.
@@ -32,6 +33,12 @@ func (p *Plugin) Block(call Call) *Gate {
 // Fail makes every such call return err from now on. A nil err mends it.
 func (p *Plugin) Fail(call Call, err error) { p.locked(func() { p.failures[call] = err }) }
 
+// LastCall returns when such a call last arrived, or the zero time.
+func (p *Plugin) LastCall(call Call) (at time.Time) {
+	p.locked(func() { at = p.lastCalls[call] })
+	return at
+}
+
 // Reached reports whether the call has arrived.
 func (g *Gate) Reached() bool { return g.devices.Load() != nil }
 
@@ -51,6 +58,7 @@ func (g *Gate) Release() { g.once.Do(func() { close(g.open) }) }
 func (p *Plugin) intercept(ctx context.Context, call Call, ids []string) (err error) {
 	var gate *Gate
 	p.locked(func() {
+		p.lastCalls[call] = time.Now()
 		if waiting := p.gates[call]; len(waiting) > 0 {
 			gate, p.gates[call] = waiting[0], waiting[1:]
 		}

@@ -41,6 +41,7 @@ type Plugin struct {
 	registered bool
 	gates      map[Call][]*Gate
 	failures   map[Call]error
+	lastCalls  map[Call]time.Time
 	kill       func() // nil unless started
 }
 
@@ -50,6 +51,7 @@ func New(dir, resource string, devices []Device) *Plugin {
 	return &Plugin{
 		dir: dir, resource: resource, devices: slices.Clone(devices),
 		changed: make(chan struct{}), gates: map[Call][]*Gate{}, failures: map[Call]error{},
+		lastCalls: map[Call]time.Time{},
 	}
 }
 

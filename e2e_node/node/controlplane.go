@@ -152,6 +152,7 @@ func (n *Node) resetAPI() error {
 	for _, request := range []*rest.Request{
 		n.API.Delete().Namespace(Namespace).Resource("pods").Body(now),
 		n.API.Delete().Namespace(Namespace).Resource("events"),
+		n.API.Delete().Namespace(Namespace).Resource("secrets"),
 		n.API.Delete().Resource("nodes").Name(Name),
 		// A kubelet that finds its Node starts sooner, and an old one hurries
 		// its first status only once it has a pod CIDR.
@@ -174,6 +175,12 @@ func (n *Node) Status() v1.NodeStatus {
 	var object v1.Node
 	n.Must(n.do(n.API.Get().Resource("nodes").Name(Name), &object))
 	return object.Status
+}
+
+// CreateSecret creates a secret, which lasts until the spec ends.
+func (n *Node) CreateSecret(name string) {
+	secret := &v1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}, StringData: map[string]string{"key": "value"}}
+	n.Must(n.do(n.API.Post().Namespace(Namespace).Resource("secrets").Body(secret), nil))
 }
 
 func dial(network, address string) error {

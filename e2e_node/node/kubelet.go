@@ -86,9 +86,9 @@ func (n *Node) KubeletAlive() bool { return n.kubelet.alive() }
 // did so by itself.
 func (n *Node) KubeletCrash() error { return n.kubelet.crash() }
 
-// Settle waits until the kubelet has admitted or rejected every pod created so
-// far, and has reported it. A kubelet takes pods and sends events in order, so
-// Settle runs one more plain pod and waits for the event of its start.
+// Settle waits until the kubelet has admitted, rejected or held back every pod
+// created so far, and has reported it. A kubelet takes pods and sends events in
+// order, so Settle runs one more plain pod and waits for the event of its start.
 func (n *Node) Settle() {
 	n.probes++
 	probe := n.CreatePod(fmt.Sprintf("settle-%d", n.probes))

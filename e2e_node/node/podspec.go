@@ -59,6 +59,16 @@ func ExtraContainer(name string, resources ...Resources) PodOption {
 	})
 }
 
+// SecretVolume mounts a secret in the main container.
+func SecretVolume(name string) PodOption {
+	return Tweak(func(pod *v1.Pod) {
+		source := v1.VolumeSource{Secret: &v1.SecretVolumeSource{SecretName: name}}
+		pod.Spec.Volumes = append(pod.Spec.Volumes, v1.Volume{Name: name, VolumeSource: source})
+		main := &pod.Spec.Containers[0]
+		main.VolumeMounts = append(main.VolumeMounts, v1.VolumeMount{Name: name, MountPath: "/" + name})
+	})
+}
+
 func newPod(name string, options []PodOption) *v1.Pod {
 	pod := &v1.Pod{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},

@@ -53,8 +53,10 @@ func SymptomIf(seen bool, format string, args ...any) {
 }
 
 // Watch calls look again and again for a while, for symptoms that may be late.
+// A long watch looks less often.
 func Watch(duration time.Duration, look func()) {
-	for end := time.Now().Add(duration); time.Now().Before(end); time.Sleep(node.PollPeriod) {
+	period := max(node.PollPeriod, duration/100)
+	for end := time.Now().Add(duration); time.Now().Before(end); time.Sleep(period) {
 		look()
 	}
 	look()

@@ -4,6 +4,8 @@
 // the program with files there, and asks it what it sees through a socket.
 package workload
 
+import "time"
+
 // Dir is the container's control directory, as the container sees it.
 const Dir = "/control"
 
@@ -35,6 +37,7 @@ const DeviceEnvPrefix = "KUBEQUILT_DEVICES_"
 // View is what a container sees from inside.
 type View struct {
 	Instance    string              // differs for every start of the container
+	Started     time.Time           // when its program began
 	CPUs        string              // its cpuset, such as "0-1"
 	MemoryNodes string              // the NUMA nodes that it may allocate on
 	Devices     map[string][]string // sorted IDs by resource

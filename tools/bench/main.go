@@ -20,6 +20,7 @@ var sections = []struct {
 	{"check", (*bench).check},
 	{"build", (*bench).build},
 	{"node", (*bench).node},
+	{"admission", (*bench).admission},
 }
 
 // bench works on a copy of the repository's patches and series.

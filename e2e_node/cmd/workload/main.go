@@ -37,7 +37,7 @@ func run(finish bool, terminate <-chan os.Signal) (int, error) {
 	if err := os.Chdir(workload.Dir); err != nil {
 		return 0, err
 	}
-	view := workload.View{Instance: rand.Text(), Devices: devices(os.Environ())}
+	view := workload.View{Instance: rand.Text(), Started: time.Now(), Devices: devices(os.Environ())}
 	if err := os.WriteFile("start.tmp", look(view), 0o644); err != nil {
 		return 0, err
 	}
