@@ -120,6 +120,10 @@ func (p *Pod) Starts() (failure error) {
 		if status.Phase != v1.PodRunning {
 			return fmt.Errorf("it is %s", summarize(status))
 		}
+		// A rejected pod reads Running, with no containers, until its phase follows.
+		if len(status.ContainerStatuses) == 0 {
+			return fmt.Errorf("it lists no containers; it is %s", summarize(status))
+		}
 		for _, container := range status.ContainerStatuses {
 			// The status may be from before a crash or a reboot.
 			if container.State.Running == nil || !p.Container(container.Name).Running() {
