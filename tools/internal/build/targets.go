@@ -37,7 +37,7 @@ func (b *Builder) command(ctx context.Context, r *Release, tree *patch.Tree, nam
 	}
 	return b.compile(ctx, b.releaseJob(ctx, r, tree, job{
 		stage: stage, kind: "binaries", output: name, arch: arch, pkg: "./cmd/" + name,
-		args: []string{"build", "-v", "-ldflags=" + flags},
+		args: []string{"build", "-v", "-ldflags=" + flags, "-tags=" + strings.Join(r.Build.Tags, ",")},
 	}))
 }
 
@@ -79,7 +79,7 @@ func (b *Builder) Tests(ctx context.Context, r *Release, tree *patch.Tree, label
 	// Today's vet rejects yesterday's upstream code.
 	j := b.releaseJob(ctx, r, tree, job{
 		stage: fmt.Sprintf("building the tests of %s on %s %s", dir, label, r.Name), kind: "tests", output: path.Base(dir) + ".test", pkg: "./" + dir,
-		args: []string{"test", "-c", "-vet=off", "-ldflags=-s -w"},
+		args: []string{"test", "-c", "-vet=off", "-ldflags=-s -w", "-tags=" + strings.Join(r.Build.TagsForTests(), ",")},
 	})
 	if race {
 		j.args, j.cgo = append(j.args, "-race"), true

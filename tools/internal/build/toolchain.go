@@ -152,7 +152,6 @@ func (b *Builder) releaseJob(ctx context.Context, r *Release, tree *patch.Tree, 
 	if j.arch == "" {
 		j.arch = runtime.GOARCH
 	}
-	j.args = append(j.args, "-tags="+strings.Join(r.Build.Tags, ","))
 	j.prepare = func(scratch string) (string, []string, error) { return b.overlay(ctx, r, tree, scratch) }
 	return j
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
 	"github.com/kubequilt/kubequilt/tools/internal/unittest"
 )
@@ -19,6 +21,7 @@ type testedBranch struct {
 
 func (a *app) testCommand() *cobra.Command {
 	var race bool
+	var only string
 	cmd := &cobra.Command{
 		Use:   "test BRANCH",
 		Short: "Run the unit tests of every package that a series touches",
@@ -27,6 +30,10 @@ A test that fails on stock too is reported apart, and does not fail the command.
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(ctx context.Context, args []string) error {
+			pattern, err := regexp.Compile(only)
+			if err != nil {
+				return fault.BadInput("--package: %w", err)
+			}
 			releases, err := a.releases(ctx, args)
 			if err != nil {
 				return err
@@ -34,7 +41,7 @@ A test that fails on stock too is reported apart, and does not fail the command.
 			var results []testedBranch
 			failed := 0
 			for _, r := range releases {
-				packages, err := unittest.Runner{Builder: a.builder, Release: r, Race: race}.Packages(ctx, filepath.Join(a.outputDir(r.Name), "test-logs"))
+				packages, err := unittest.Runner{Builder: a.builder, Release: r, Race: race}.Packages(ctx, pattern, filepath.Join(a.outputDir(r.Name), "test-logs"))
 				if err != nil {
 					return err
 				}
@@ -50,6 +57,7 @@ A test that fails on stock too is reported apart, and does not fail the command.
 		}),
 	}
 	cmd.Flags().BoolVar(&race, "race", false, "use the race detector, which needs a C compiler")
+	cmd.Flags().StringVar(&only, "package", "", "test only the packages whose directory matches `RE`")
 	return cmd
 }
 

@@ -32,10 +32,20 @@ type Config struct {
 type BuildSettings struct {
 	Cgo  bool     `yaml:"cgo"`
 	Tags []string `yaml:"tags,flow"`
+	// TestTags replace Tags for unit tests, where upstream's do not compile with those.
+	TestTags []string `yaml:"testTags,flow,omitempty"`
 	// VersionSuffix is the word after the + of a patched kubelet's version.
 	VersionSuffix string `yaml:"versionSuffix,omitempty"`
 	// Deviations are the ways in which the build differs from upstream's.
 	Deviations []string `yaml:"deviations,omitempty"`
+}
+
+// TagsForTests are the build tags of the unit tests.
+func (s BuildSettings) TagsForTests() []string {
+	if s.TestTags != nil {
+		return s.TestTags
+	}
+	return s.Tags
 }
 
 // Needs are what a host must have to run the branch's kubelet.
@@ -105,7 +115,7 @@ func (c Config) validate(branch string) error {
 	case c.Needs.CRI != "" && c.Needs.CRI != CRIv1alpha2:
 		return fmt.Errorf("needs.cri is %q; want %s or nothing", c.Needs.CRI, CRIv1alpha2)
 	}
-	for _, tag := range c.Build.Tags {
+	for _, tag := range slices.Concat(c.Build.Tags, c.Build.TestTags) {
 		if !buildTag.MatchString(tag) {
 			return fmt.Errorf("build.tags has %q, which is no Go build tag", tag)
 		}

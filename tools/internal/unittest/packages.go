@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -35,14 +36,14 @@ type Package struct {
 	Log           string   `json:"log"`
 }
 
-// Packages runs the tests of every package that the series touches.
-func (r Runner) Packages(ctx context.Context, logDir string) ([]Package, error) {
+// Packages runs the tests of every package that the series touches and only matches.
+func (r Runner) Packages(ctx context.Context, only *regexp.Regexp, logDir string) ([]Package, error) {
 	tree, err := r.Release.Patched()
 	if err != nil {
 		return nil, err
 	}
 	dirs, err := touchedPackages(tree)
-	if err != nil || len(dirs) == 0 {
+	if dirs = slices.DeleteFunc(dirs, func(dir string) bool { return !only.MatchString(dir) }); err != nil || len(dirs) == 0 {
 		return []Package{}, err
 	}
 	patched, stock := &side{Runner: r, label: "patched", tree: tree}, &side{Runner: r, label: "stock", tree: r.Release.Stock()}
