@@ -5,8 +5,8 @@ revision: 1
 build:
   cgo: false
   tags: [selinux, notest, providerless]
-  # The tests of pkg/kubelet import a cloud volume plugin.
-  testTags: [selinux, notest]
+  testTags:
+    pkg/kubelet: [selinux, notest] # its tests import a cloud volume plugin
   deviations:
     - Built without cgo, so the binary is static and resolves names and users with Go's own code.
     - The providerless tag leaves out the in-tree cloud providers and their volume and credential plugins.

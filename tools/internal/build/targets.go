@@ -79,7 +79,7 @@ func (b *Builder) Tests(ctx context.Context, r *Release, tree *patch.Tree, label
 	// Today's vet rejects yesterday's upstream code.
 	j := b.releaseJob(ctx, r, tree, job{
 		stage: fmt.Sprintf("building the tests of %s on %s %s", dir, label, r.Name), kind: "tests", output: path.Base(dir) + ".test", pkg: "./" + dir,
-		args: []string{"test", "-c", "-vet=off", "-ldflags=-s -w", "-tags=" + strings.Join(r.Build.TagsForTests(), ",")},
+		args: []string{"test", "-c", "-vet=off", "-ldflags=-s -w", "-tags=" + strings.Join(r.Build.TagsForTests(dir), ",")},
 	})
 	if race {
 		j.args, j.cgo = append(j.args, "-race"), true

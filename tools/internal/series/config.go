@@ -32,18 +32,18 @@ type Config struct {
 type BuildSettings struct {
 	Cgo  bool     `yaml:"cgo"`
 	Tags []string `yaml:"tags,flow"`
-	// TestTags replace Tags for unit tests, where upstream's do not compile with those.
-	TestTags []string `yaml:"testTags,flow,omitempty"`
+	// TestTags replace Tags for the unit tests of a package, where upstream's do not compile with those.
+	TestTags map[string][]string `yaml:"testTags,omitempty"`
 	// VersionSuffix is the word after the + of a patched kubelet's version.
 	VersionSuffix string `yaml:"versionSuffix,omitempty"`
 	// Deviations are the ways in which the build differs from upstream's.
 	Deviations []string `yaml:"deviations,omitempty"`
 }
 
-// TagsForTests are the build tags of the unit tests.
-func (s BuildSettings) TagsForTests() []string {
-	if s.TestTags != nil {
-		return s.TestTags
+// TagsForTests are the build tags of the unit tests of the package in dir.
+func (s BuildSettings) TagsForTests(dir string) []string {
+	if tags, ok := s.TestTags[dir]; ok {
+		return tags
 	}
 	return s.Tags
 }
@@ -115,7 +115,7 @@ func (c Config) validate(branch string) error {
 	case c.Needs.CRI != "" && c.Needs.CRI != CRIv1alpha2:
 		return fmt.Errorf("needs.cri is %q; want %s or nothing", c.Needs.CRI, CRIv1alpha2)
 	}
-	for _, tag := range slices.Concat(c.Build.Tags, c.Build.TestTags) {
+	for _, tag := range slices.Concat(append(slices.Collect(maps.Values(c.Build.TestTags)), c.Build.Tags)...) {
 		if !buildTag.MatchString(tag) {
 			return fmt.Errorf("build.tags has %q, which is no Go build tag", tag)
 		}

@@ -85,11 +85,15 @@ func (w *workspace) run(ctx context.Context, binary, dir string, flags ...string
 		return testRun{}, err
 	}
 	var output bytes.Buffer
-	_, err := proc.Cmd{
+	cmd := proc.Cmd{
 		Args: append([]string{local, "-test.v=test2json", "-test.paniconexit0", "-test.timeout=" + testTimeout}, flags...),
 		Dir:  filepath.Join(w.source(), dir), Env: []string{"TMPDIR=" + w.dir, "HOME=" + w.dir},
 		Stdout: &output, Stderr: &output, Attributes: &syscall.SysProcAttr{Credential: w.user},
-	}.Run(ctx)
+	}
+	err := withoutNetwork(func() error {
+		_, err := cmd.Run(ctx)
+		return err
+	})
 	if err != nil && (ctx.Err() != nil || output.Len() == 0) {
 		return testRun{}, err
 	}
