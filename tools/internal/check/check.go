@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
@@ -82,7 +81,7 @@ func (c *checker) entry(e *series.Entry, before, after *patch.Tree) error {
 		}
 	}
 	for _, name := range e.Patch.Paths() {
-		if !strings.HasSuffix(name, ".go") || strings.Contains(name, "/testdata/") {
+		if !gofmt.Covers(name) {
 			continue
 		}
 		old, err := before.Read(name)

@@ -70,3 +70,8 @@ func Check(old, changed []byte) error {
 	}
 	return nil
 }
+
+// Covers reports whether a path is Go source, and not test data that looks like it.
+func Covers(name string) bool {
+	return strings.HasSuffix(name, ".go") && !strings.Contains("/"+name, "/testdata/")
+}

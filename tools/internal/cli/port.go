@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/port"
+	"github.com/kubequilt/kubequilt/tools/internal/safefile"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/textfile"
+	"github.com/kubequilt/kubequilt/tools/internal/typecheck"
+)
+
+type portFlags struct {
+	from, to, out       string
+	noTypecheck, dryRun bool
+	markers             bool
+}
+
+func (a *app) portCommand() *cobra.Command {
+	var f portFlags
+	cmd := &cobra.Command{
+		Use:   "port PATCH --from A --to B -o OUT",
+		Short: "Port one patch file between two releases or directories",
+		Long: `Port a patch with the merge that backport uses, and with no repository. A and B are
+releases, such as v1.32.13, or directories. A conflict exits 1 and writes nothing.`,
+		Args: cobra.ExactArgs(1),
+		RunE: a.action(func(ctx context.Context, args []string) error { return a.port(ctx, args[0], f) }),
+	}
+	cmd.Flags().StringVar(&f.from, "from", "", "the release or directory `A` that the patch applies to")
+	cmd.Flags().StringVar(&f.to, "to", "", "the release or directory `B` to port it to")
+	cmd.Flags().StringVarP(&f.out, "out", "o", "", "write the ported patch to `OUT`")
+	cmd.Flags().BoolVar(&f.noTypecheck, "no-typecheck", false, "skip the type check, and the rewrites that it drives")
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the outcome, and write nothing")
+	cmd.Flags().BoolVar(&f.markers, "markers", false, "after a conflict, write OUT all the same, with diff3 markers in the files that it makes")
+	cmd.MarkFlagsOneRequired("from")
+	cmd.MarkFlagsOneRequired("to")
+	cmd.MarkFlagsOneRequired("out", "dry-run")
+	return cmd
+}
+
+func (a *app) port(ctx context.Context, file string, f portFlags) error {
+	raw, p, err := a.readPatch(file)
+	if err != nil {
+		return err
+	}
+	request, err := a.portRequest(ctx, p, f)
+	if err != nil {
+		return err
+	}
+	outcome := &port.Outcome{Status: port.Ported, Patch: p}
+	if f.from != f.to || request.Checker != nil || request.Source.Clone().Apply(p) != nil {
+		if outcome, err = port.Port(ctx, request); err != nil {
+			return fmt.Errorf("%s, from %s: %w", file, f.from, err)
+		}
+	}
+
+	result := outcome.Patch
+	if outcome.Status == port.Present || outcome.Status == port.Conflict && f.markers {
+		if result, err = patch.Between(p.Header, request.Target, outcome.Tree); err != nil {
+			return err
+		}
+	}
+	if result != nil && !f.dryRun {
+		// An unchanged patch keeps its bytes, unless those are of a form that git would not take.
+		if result != p || bytes.Contains(raw, []byte("\r\n")) || textfile.Decode(raw) != string(raw) || !bytes.HasSuffix(raw, []byte("\n")) {
+			raw = result.Format()
+		}
+		if err := safefile.Write(a.path(f.out), raw); err != nil {
+			return err
+		}
+	}
+	err = a.print(outcome, func(t *text) {
+		describeOutcome(t, outcome)
+		t.line("%s: %s", f.to, outcome.Status)
+	})
+	if err != nil || outcome.Status != port.Conflict {
+		return err
+	}
+	return fmt.Errorf("%s needs a person on %s. For a work tree to resolve it in, use `kubequilt backport --patch`; for a patch with the markers, add --markers", file, f.to)
+}
+
+// readPatch reads a patch file that an argument names.
+func (a *app) readPatch(file string) ([]byte, *patch.Patch, error) {
+	dir, name := filepath.Split(a.path(file))
+	raw, err := textfile.Read(os.DirFS(dir), name, patch.MaxSize)
+	if err != nil {
+		return nil, nil, fault.BadInput("%w", err)
+	}
+	p, err := patch.Parse(raw)
+	if err != nil {
+		return nil, nil, fault.BadInput("%s: %w", file, err)
+	}
+	return raw, p, nil
+}
+
+func (a *app) portRequest(ctx context.Context, p *patch.Patch, f portFlags) (port.Request, error) {
+	request, providers := port.Request{Patch: p}, port.Providers{Store: a.store}
+	var target *source.Base
+	for _, end := range []struct {
+		name    string
+		tree    **patch.Tree
+		version *string
+	}{{f.from, &request.Source, &providers.From}, {f.to, &request.Target, &providers.To}} {
+		if info, err := os.Stat(a.path(end.name)); err == nil && info.IsDir() {
+			*end.tree, target = patch.NewTree(os.DirFS(a.path(end.name))), nil
+			continue
+		}
+		if !source.IsVersion(end.name) {
+			return request, fault.BadInput("%q is neither a directory nor a Kubernetes version such as v1.27.3", end.name)
+		}
+		var err error
+		if target, err = a.store.Release(ctx, end.name); err != nil {
+			return request, err
+		}
+		*end.tree, *end.version = patch.NewTree(target), end.name
+	}
+	if f.noTypecheck {
+		return request, nil
+	}
+
+	providers.Branches, _ = a.repo.Select(series.All) // they only add hints and settings, so a broken series must not stop a port
+	request.Provider = providers.Func(ctx)
+	if target == nil {
+		request.Checker = typecheck.ForDir(a.builder, a.path(f.to))
+		return request, nil
+	}
+	release := &build.Release{Branch: &series.Branch{Name: series.BranchOf(f.to), Config: series.Config{Base: f.to}}, Source: target}
+	for _, b := range providers.Branches {
+		if b.Hash == target.Hash {
+			var err error
+			if release, err = build.Open(ctx, a.store, b); err != nil {
+				return request, err
+			}
+		}
+	}
+	request.Checker = typecheck.ForRelease(a.builder, release)
+	return request, nil
+}
+
+// describeOutcome lists what was resolved, how the patch changed, and what needs a person.
+func describeOutcome(t *text, o *port.Outcome) {
+	for _, n := range o.Notes {
+		t.line("  %s\t%s", n.Rule, strings.TrimSuffix(n.File+": "+n.Detail, ": "))
+	}
+	if len(o.Notes) > 0 && o.Interdiff != "" {
+		t.line("  the old patch against the new:")
+		t.indented("    ", strings.TrimSuffix(o.Interdiff, "\n"))
+	}
+	for _, c := range o.Conflicts {
+		if c.Hunks > 0 {
+			c.Reason += " in " + count(c.Hunks, "place", "places")
+		}
+		t.indented("  ", "CONFLICT "+c.File+": "+c.Reason)
+	}
+}

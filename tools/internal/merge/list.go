@@ -1,0 +1,360 @@
+package merge
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// listMerge starts from their items, and makes our changes to them.
+type listMerge struct {
+	*merger
+	kind               listKind
+	base, ours, theirs []*item
+	inOurs, inTheirs   []int // for each item of base
+
+	result   []*merged  // for each of their items; nil once deleted
+	inserted [][]merged // before each of their items, and at the end
+}
+
+// run is a place where we have new items, or lack some of the base's, or both.
+type run struct {
+	from, to int // the base's items that are gone
+	items    []*item
+	// lead is our white space before it.
+	lead string
+}
+
+func (m *merger) list(base, ours, theirs *list) (string, bool) {
+	if one, ok := pick(func(l *list) string { return l.print }, base, ours, theirs); ok {
+		return one.text, true
+	}
+	kind := ours.kind
+	if theirs.kind != kind || base.kind != kind && len(base.items) > 0 {
+		return "", false
+	}
+	l := &listMerge{
+		merger: m, kind: kind, base: base.items, ours: ours.items, theirs: theirs.items,
+		inOurs: align(base, ours), inTheirs: align(base, theirs), inserted: make([][]merged, len(theirs.items)+1),
+	}
+	if !kind.ordered() {
+		followMoves(base, theirs, l.inTheirs)
+	} else if len(base.items) > 0 && (rewrote(base, ours, l.inOurs) || rewrote(base, theirs, l.inTheirs)) {
+		return "", false // one side rewrote the whole list, so the other's change has nothing to hold on to
+	}
+	for _, it := range theirs.items {
+		l.result = append(l.result, new(it.asMerged()))
+	}
+	if !l.changeItems() {
+		return "", false
+	}
+	runs := l.runs(ours.head)
+	for _, r := range runs {
+		if !l.apply(r) {
+			return "", false
+		}
+	}
+	if l.changedApart(len(runs)) && kind != declarations {
+		if strings.Contains(theirs.head, "\n") {
+			m.note(RuleAdjacent)
+		} else {
+			m.note(RuleSameLine)
+		}
+	}
+	return l.write(pickSpace(base.head, ours.head, theirs.head)), true
+}
+
+// rewrote reports whether a side has none of the base's items left, not even inside new ones.
+func rewrote(base, side *list, match []int) bool {
+	return slices.Max(match) == gone && !slices.ContainsFunc(side.items, func(it *item) bool { return len(it.inside(base.items[0])) > 0 })
+}
+
+// unresolved is a declaration that one side changed and the other removed. Marking
+// it, and not the whole file, spares a person the conflicts that have an answer.
+func (l *listMerge) unresolved(base, ours, theirs string) merged {
+	l.conflicts++
+	return merged{lines: markTheirs + theirs + markBase + base + markOurs + ours + strings.TrimSuffix(markEnd, "\n"), after: "\n\n"}
+}
+
+// changedApart reports whether both sides did more than change the inside of one and the same item.
+func (l *listMerge) changedApart(runs int) bool {
+	for i, b := range l.base {
+		if runs > 0 || len(l.theirs) != len(l.base) || l.inTheirs[i] == gone ||
+			(l.ours[l.inOurs[i]].print == b.print) != (l.theirs[l.inTheirs[i]].print == b.print) {
+			return true
+		}
+	}
+	return false
+}
+
+// changeItems merges the items that we kept.
+func (l *listMerge) changeItems() bool {
+	for i, b := range l.base {
+		switch o, t := l.inOurs[i], l.inTheirs[i]; {
+		case o != gone && t != gone:
+			result, ok := l.item(l.kind, b, l.ours[o], l.theirs[t])
+			if !ok {
+				return false
+			}
+			if l.result[t] = &result; l.kind == declarations && l.theirs[t].key != b.key && l.ours[o].print != b.print {
+				l.notes = append(l.notes, Note{Rule: RuleMoved, Detail: b.key + " is " + l.theirs[t].key})
+			}
+		case o != gone && l.kind != imports && !l.followIntoWrapper(i):
+			if l.kind != declarations {
+				return false
+			}
+			at, _ := l.theirGap(i, i+1)
+			l.inserted[at] = append(l.inserted[at], l.unresolved(b.asLines(l.kind), l.ours[o].asLines(l.kind), ""))
+		}
+	}
+	return true
+}
+
+// followIntoWrapper deals with an item that we kept and they did not. If we
+// changed it, they must have it still, inside a new block in its place.
+func (l *listMerge) followIntoWrapper(i int) bool {
+	b, o := l.base[i], l.ours[l.inOurs[i]]
+	if o.print == b.print {
+		// Comments of the base's may have passed to a new neighbour, but ours must not be lost.
+		return o.remark == b.remark && strings.Contains(squeeze(b.doc), squeeze(o.doc))
+	}
+	from, to := l.theirGap(i, i+1)
+	if l.kind != statements || to-from != 1 || squeeze(o.doc+o.remark) != squeeze(b.doc+b.remark) {
+		return false
+	}
+	return l.replaceInside(l.theirs[from], l.result[from], b, o)
+}
+
+// replaceInside puts changed where wrapper holds old, if it does so once.
+func (l *listMerge) replaceInside(wrapper *item, result *merged, old, changed *item) bool {
+	found := wrapper.inside(old)
+	if len(found) != 1 || strings.Count(result.code, found[0].code) != 1 {
+		return false
+	}
+	result.code = strings.Replace(result.code, found[0].code, changed.code, 1)
+	l.note(RuleWrapped)
+	return true
+}
+
+// theirGap gives their items between the nearest ones that they kept on either side of base[from:to].
+func (l *listMerge) theirGap(from, to int) (int, int) {
+	for from > 0 && l.inTheirs[from-1] == gone {
+		from--
+	}
+	for to < len(l.base) && l.inTheirs[to] == gone {
+		to++
+	}
+	start, end := 0, len(l.theirs)
+	if from > 0 {
+		start = l.inTheirs[from-1] + 1
+	}
+	if to < len(l.base) {
+		end = l.inTheirs[to]
+	}
+	return start, end
+}
+
+func (l *listMerge) runs(lead string) []run {
+	var runs []run
+	from, start := 0, 0
+	for i := 0; i <= len(l.base); i++ {
+		end := len(l.ours)
+		if i < len(l.base) {
+			if end = l.inOurs[i]; end == gone {
+				continue
+			}
+		}
+		if from < i || start < end {
+			runs = append(runs, run{from, i, l.ours[start:end], lead})
+		}
+		if from, start = i+1, end+1; i < len(l.base) {
+			lead = l.ours[end].after
+		}
+	}
+	return runs
+}
+
+func (l *listMerge) apply(r run) bool {
+	start, end := l.theirGap(r.from, r.to)
+	if start <= end && slices.EqualFunc(r.items, l.theirs[start:end], func(a, b *item) bool { return a.fullPrint() == b.fullPrint() }) {
+		return true // they made the same change
+	}
+	var added []merged
+	if !l.kind.ordered() {
+		var ok bool
+		if r.items, ok = l.withoutTheirs(r.items); !ok {
+			return false
+		}
+	}
+	for _, it := range r.items {
+		added = append(added, it.asMerged())
+	}
+	at, ok := start, false
+	if r.from < r.to {
+		at, ok = l.replace(r, added)
+	} else {
+		at, ok = l.placeBetween(r, start, end)
+	}
+	if !ok || len(added) == 0 {
+		return ok
+	}
+	// Their last item had the white space of a list's end, which is now ours to have.
+	if at == len(l.theirs) && at > start && l.result[at-1] != nil && r.from == r.to && r.lead != "" {
+		l.result[at-1].after = r.lead
+	}
+	l.inserted[at] = append(l.inserted[at], added...)
+	return true
+}
+
+// withoutTheirs drops our new items that they have added too. It fails if they
+// gave the same name to something else.
+func (l *listMerge) withoutTheirs(items []*item) ([]*item, bool) {
+	var rest []*item
+	for _, it := range items {
+		twin := -1
+		for j, t := range l.theirs {
+			if it.node != nil && !slices.Contains(l.inTheirs, j) && (t.print == it.print || it.key != "" && t.key == it.key) {
+				twin = j
+			}
+		}
+		switch {
+		case twin < 0:
+			rest = append(rest, it)
+		case l.theirs[twin].print != it.print:
+			return nil, false
+		}
+	}
+	return rest, true
+}
+
+// replace deletes what a run lacks, and returns the place that its items take.
+func (l *listMerge) replace(r run, added []merged) (at int, ok bool) {
+	at, _ = l.theirGap(r.from, r.to)
+	for i := r.to - 1; i >= r.from; i-- {
+		b, t := l.base[i], l.inTheirs[i]
+		if t == gone {
+			// Both removed it. If either put something in its place, that may be its heir.
+			if start, end := l.theirGap(i, i+1); b.key == "" && (start < end || len(added) > 0) || l.kind.ordered() && len(added) > 0 {
+				return 0, false
+			}
+			continue
+		}
+		if l.kind.ordered() && i > r.from && l.inTheirs[i-1] != gone && l.inTheirs[i-1] != t-1 {
+			return 0, false // they inserted in the middle of what we removed
+		}
+		switch at = t; {
+		case l.theirs[t].print == b.print || l.keepInWrapper(r, added, b, l.theirs[t]):
+			l.result[t] = nil
+		case l.kind == declarations:
+			l.result[t] = new(l.unresolved(b.asLines(l.kind), "", l.theirs[t].asLines(l.kind)))
+		default:
+			return 0, false
+		}
+	}
+	return at, true
+}
+
+// keepInWrapper carries their change of a statement into the block that we put it in.
+func (l *listMerge) keepInWrapper(r run, added []merged, old, changed *item) bool {
+	wrappers := 0
+	for i, it := range r.items {
+		if l.kind == statements && len(it.inside(old)) > 0 {
+			if wrappers++; !l.replaceInside(it, &added[i], old, changed) {
+				return false
+			}
+		}
+	}
+	return wrappers == 1
+}
+
+// placeBetween returns where new items go that stand between two of the base's.
+// Their items in that gap are theirs[start:end].
+func (l *listMerge) placeBetween(r run, start, end int) (at int, ok bool) {
+	keptAbove := r.from == 0 || l.inTheirs[r.from-1] != gone
+	keptBelow := r.to == len(l.base) || l.inTheirs[r.to] != gone
+	switch {
+	case end < start || !l.kind.ordered() && slices.ContainsFunc(l.inTheirs, func(t int) bool { return t >= start && t < end }):
+		return start, true // they have reordered the list
+	case keptAbove && keptBelow:
+		if start < end && len(r.items) > 0 {
+			l.note(RuleSamePlace)
+			return end, l.commute(r, l.theirs[start:end])
+		}
+		return end, true
+	case !l.kind.ordered():
+		return end, true
+	case keptAbove:
+		return start, !l.moved(l.base[r.to])
+	case keptBelow:
+		return end, !l.moved(l.base[r.from-1])
+	}
+	return 0, false
+}
+
+// moved reports whether they have a statement elsewhere that left its place.
+// What we put beside it might have to go along.
+func (l *listMerge) moved(b *item) bool {
+	for j, t := range l.theirs {
+		if !slices.Contains(l.inTheirs, j) && (t.print == b.print || l.kind == statements && len(t.inside(b)) > 0) {
+			return true
+		}
+	}
+	return false
+}
+
+// ambient matches a context or a logger, which by Go's convention comes first.
+var ambient = regexp.MustCompile(`(?i)^(_ )?(\w*ctx|\w*logger|context \.|klog \.|logr \.) `)
+
+// commute reports whether both sides' insertions in one place can stand with theirs first.
+func (l *listMerge) commute(r run, theirs []*item) bool {
+	switch l.kind {
+	case statements:
+		return independent(r.items, theirs) || independent(theirs, r.items)
+	case arguments, parameters:
+		isAmbient := func(it *item) bool { return ambient.MatchString(it.print) }
+		return r.from == 0 && len(theirs) == 1 && isAmbient(theirs[0]) && !slices.ContainsFunc(r.items, isAmbient)
+	}
+	return !l.kind.ordered()
+}
+
+// independent reports whether some statements are inert, and strangers to the others.
+func independent(some, others []*item) bool {
+	for _, it := range some {
+		if !inert(it) {
+			return false
+		}
+		for _, name := range declared(it) {
+			if slices.ContainsFunc(others, func(other *item) bool { return other.wordCounts()[name] > 0 }) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (l *listMerge) write(head string) string {
+	var all []merged
+	for j, inserted := range l.inserted {
+		if all = append(all, inserted...); j < len(l.result) && l.result[j] != nil {
+			all = append(all, *l.result[j])
+		}
+	}
+	out := []byte(head)
+	for i, it := range all {
+		last := i == len(all)-1
+		breaks := strings.Contains(it.after, "\n")
+		if endsInComment := it.remark != "" || it.code == ""; !breaks && (endsInComment && (!last || l.kind != arguments) || !last && !l.kind.commas()) {
+			it.after, breaks = "\n"+it.after, true
+		}
+		if it.lines != "" {
+			out = append([]byte(strings.TrimRight(string(out), " \t")), it.lines+it.after...)
+			continue
+		}
+		out = append(out, it.doc+it.code...)
+		if l.kind.commas() && it.code != "" && (!last || breaks) {
+			out = append(out, ',')
+		}
+		out = append(out, it.remark+it.after...)
+	}
+	return string(out)
+}
