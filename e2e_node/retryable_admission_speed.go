@@ -22,7 +22,7 @@ var _ = ginkgo.Describe("admission is measured", admissionFeature, func() {
 		n.StartKubelet(node.Kubelet{Config: map[string]any{"syncFrequency": "1m"}})
 	})
 
-	ginkgo.It("from the devices' arrival", func() {
+	ginkgo.It("from the devices' arrival", suite.Bench, func() {
 		const rounds = 5
 		plugin := n.StartPlugin(gpu, deviceplugin.Devices(rounds))
 		var admissions, starts []float64
@@ -42,7 +42,7 @@ var _ = ginkgo.Describe("admission is measured", admissionFeature, func() {
 		suite.Figure("arrival_to_start_max_seconds", slices.Max(starts))
 	})
 
-	ginkgo.It("for a plain pod, with none and with 20 waiting", func() {
+	ginkgo.It("for a plain pod, with none and with 20 waiting", suite.Bench, func() {
 		const waiterCount, samplesPerBlock = 20, 8
 		killPlugin(n, n.StartPlugin(gpu, deviceplugin.Devices(waiterCount)))
 		random := rand.New(rand.NewPCG(1, 2))

@@ -46,7 +46,8 @@ type Spec struct {
 	Fix string `json:"fix,omitempty"`
 	// Labels are what a Proof-E2E trailer can name. They include Fix.
 	Labels []string `json:"labels,omitempty"`
-	Slow   bool     `json:"slow,omitempty"` // takes over a minute
+	Slow   bool     `json:"slow,omitempty"`  // takes over a minute
+	Bench  bool     `json:"bench,omitempty"` // only measures
 	// Since and Until bound the minors, such as 20 for 1.20, whose kubelets
 	// have the interfaces that the spec drives. Zero means no bound.
 	Since int `json:"since,omitempty"`

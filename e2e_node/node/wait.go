@@ -10,7 +10,7 @@ import (
 const (
 	// Timeout bounds every wait. It is far above the need, for busy machines.
 	Timeout = 2 * time.Minute
-	// PollPeriod is how often a condition is looked at.
+	// PollPeriod is how often a condition is looked at, at first.
 	PollPeriod = 50 * time.Millisecond
 
 	callTimeout = 30 * time.Second
@@ -23,7 +23,8 @@ type hopeless struct{ error }
 
 // poll calls check until it returns nil. A timeout quotes its last error.
 func poll(what string, timeout time.Duration, check func() error) error {
-	for deadline := time.Now().Add(timeout); ; time.Sleep(PollPeriod) {
+	// A long wait looks less often, since most looks are requests that the node's CPUs must serve.
+	for start := time.Now(); ; time.Sleep(min(max(time.Since(start)/4, PollPeriod), 5*PollPeriod)) {
 		err := check()
 		var end hopeless
 		switch {
@@ -31,7 +32,7 @@ func poll(what string, timeout time.Duration, check func() error) error {
 			return nil
 		case errors.As(err, &end):
 			return fmt.Errorf("waiting for %s: %w", what, end.error)
-		case time.Now().After(deadline):
+		case time.Since(start) > timeout:
 			return fmt.Errorf("timed out after %v waiting for %s: %w", timeout, what, err)
 		}
 	}

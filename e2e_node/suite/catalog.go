@@ -49,6 +49,8 @@ func describe(name string, labels []string) (contract.Spec, error) {
 		switch key {
 		case "slow":
 			spec.Slow = true
+		case "bench":
+			spec.Bench = true
 		case "since":
 			spec.Since = max(spec.Since, minor)
 		case "until":

@@ -34,6 +34,8 @@ var (
 	Guard = label(string(contract.Guard), "")
 	// Slow marks a spec that takes over a minute.
 	Slow = label("slow", "")
+	// Bench marks a spec that only measures, and so runs only when a focus picks it.
+	Bench = label("bench", "")
 )
 
 // Symptom turns the spec red if err is not nil. The error says in one line what

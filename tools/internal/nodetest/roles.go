@@ -64,6 +64,8 @@ func Unsuited(spec contract.Spec, branch *series.Branch, filter Filter) string {
 		return fmt.Sprintf("it needs 1.%d or later", spec.Since)
 	case spec.Until != 0 && minor > spec.Until:
 		return fmt.Sprintf("it needs 1.%d or earlier", spec.Until)
+	case spec.Bench && (filter.Focus == nil || filter.Focus.String() == ""):
+		return "it only measures, for `make bench`"
 	case spec.Slow && filter.SkipSlow:
 		return "it is slow, and --skip-slow was given"
 	}
