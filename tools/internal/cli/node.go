@@ -17,10 +17,14 @@ type nodeFlags struct {
 }
 
 func (f *nodeFlags) register(cmd *cobra.Command) {
+	f.registerMachine(cmd)
+	cmd.Flags().BoolVar(&f.skipSlow, "skip-slow", false, "leave out the specs that take over a minute")
+}
+
+func (f *nodeFlags) registerMachine(cmd *cobra.Command) {
 	// A node mostly waits, so more of them than CPUs can run.
 	cmd.Flags().IntVarP(&f.jobs, "jobs", "j", min(2*runtime.NumCPU(), 8), "run `N` nodes at once")
 	cmd.Flags().BoolVar(&f.sudo, "sudo", false, "start the node, and nothing else, through sudo")
-	cmd.Flags().BoolVar(&f.skipSlow, "skip-slow", false, "leave out the specs that take over a minute")
 }
 
 func (a *app) host(sudo bool) host.Host { return host.Host{Cache: a.cache, Log: a.log, Sudo: sudo} }

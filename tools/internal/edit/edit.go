@@ -4,7 +4,6 @@ package edit
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"time"
@@ -48,8 +47,7 @@ func Open(ctx context.Context, repo *series.Repo, release *build.Release, discar
 			return tree, fault.BadInput("the series of %s has changed, and %s has %s\n%s", release.Name, tree.Dir, unsaved, carryOver(tree, release.Name))
 		}
 	}
-	commits, err := commitsOf(release)
-	if err != nil {
+	if _, err := release.Patched(); err != nil { // refuses now what save would refuse later
 		return tree, err
 	}
 	if err := repo.MakeStateDir(); err != nil {
@@ -59,20 +57,12 @@ func Open(ctx context.Context, repo *series.Repo, release *build.Release, discar
 	if err := os.RemoveAll(fresh); err != nil {
 		return tree, err
 	}
-	err = safefile.NewDir(fresh, func(dir string) error {
+	err := safefile.NewDir(fresh, func(dir string) error {
 		staged := git.Repo{Dir: dir}
-		if err := staged.Init(ctx, gitBranch); err != nil {
+		if err := Checkout(ctx, staged, release); err != nil {
 			return err
 		}
-		if err := staged.Import(ctx, gitBranch, commits); err != nil {
-			return err
-		}
-		root, err := staged.Text(ctx, "rev-list", "--max-parents=0", "HEAD")
-		if err != nil {
-			return err
-		}
-		_, err = staged.Run(ctx, nil, "tag", baseTag, root)
-		return errors.Join(err, markSaved(ctx, staged, release.Branch))
+		return markSaved(ctx, staged, release.Branch)
 	})
 	if err != nil {
 		return tree, err
@@ -83,15 +73,33 @@ func Open(ctx context.Context, repo *series.Repo, release *build.Release, discar
 	return tree, os.Rename(fresh, tree.Dir)
 }
 
+// Checkout makes an empty directory a buildable git repository, with the base,
+// tagged "base", and a commit a patch.
+func Checkout(ctx context.Context, tree git.Repo, release *build.Release) error {
+	commits, err := commitsOf(release)
+	if err != nil {
+		return err
+	}
+	if err := tree.Init(ctx, gitBranch); err != nil {
+		return err
+	}
+	if err := tree.Import(ctx, gitBranch, commits); err != nil {
+		return err
+	}
+	root, err := tree.Text(ctx, "rev-list", "--max-parents=0", "HEAD")
+	if err != nil {
+		return err
+	}
+	_, err = tree.Run(ctx, nil, "tag", baseTag, root)
+	return err
+}
+
 func carryOver(tree git.Repo, branch string) string {
 	return "Move that directory away (mv " + proc.Quote(tree.Dir) + " ...), run `kubequilt edit " + branch +
 		"`, and bring your commits over with `git fetch` and `git cherry-pick`; or drop them with `kubequilt edit " + branch + " --discard`"
 }
 
 func commitsOf(release *build.Release) ([]git.Commit, error) {
-	if _, err := release.Patched(); err != nil { // refuses now what save would refuse later
-		return nil, err
-	}
 	tree := patch.NewTree(release.Source)
 	buildable, err := release.Buildable(tree)
 	if err != nil {

@@ -131,6 +131,9 @@ type FileChange struct {
 	data   []byte
 }
 
+// Data is the file's new content, or nil if it is removed.
+func (c FileChange) Data() []byte { return c.data }
+
 // Changes lists what Write would do, in an order that never leaves a series
 // that names a missing patch.
 func (d *Draft) Changes() []FileChange {

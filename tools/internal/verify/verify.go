@@ -205,14 +205,10 @@ func (v *verifier) unitProof(ctx context.Context, e *series.Entry, proof series.
 			continue
 		}
 		if _, ran := results[s]; !ran {
-			tree := s.tree.Clone()
-			if side == report.Stock || side == report.Control { // only the proof goes onto these
-				for _, name := range e.ProofFiles(proof.Dir) {
-					f, err := withFix.Read(name)
-					if err != nil {
-						return nil, err
-					}
-					tree.Set(name, f)
+			tree := s.tree
+			if side == report.Stock || side == report.Control {
+				if tree, err = withProof(tree, withFix, e, proof); err != nil {
+					return nil, err
 				}
 			}
 			logFile := filepath.Join(v.logDir(), s.Label, e.Fix+"."+proof.Test+".log")
@@ -224,6 +220,19 @@ func (v *verifier) unitProof(ctx context.Context, e *series.Entry, proof series.
 		test.Runs[side] = results[s]
 	}
 	return test, nil
+}
+
+// withProof is a tree that lacks a fix, with only the files of its proof added.
+func withProof(tree, withFix *patch.Tree, e *series.Entry, proof series.UnitProof) (*patch.Tree, error) {
+	tree = tree.Clone()
+	for _, name := range e.ProofFiles(proof.Dir) {
+		f, err := withFix.Read(name)
+		if err != nil {
+			return nil, err
+		}
+		tree.Set(name, f)
+	}
+	return tree, nil
 }
 
 func (v *verifier) missingProof(e *series.Entry, name, why string) {

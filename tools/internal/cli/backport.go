@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+)
+
+type backportFlags struct {
+	workflowFlags
+	fix, patch, from, commit, repo, as string
+	to                                 []string
+}
+
+func (a *app) backportCommand() *cobra.Command {
+	var f backportFlags
+	cmd := &cobra.Command{
+		Use:   "backport (FIX | --patch FILE [--from VERSION] | --commit REV --repo PATH) [--as FIX] --to BRANCH...",
+		Short: "Port a fix, a patch file or commits into series",
+		Long: `Port a change to older or newer branches, each from its nearest variant, with the fixes
+that it requires. A conflict exits 1 and leaves a git work tree to resolve it in.`,
+		Example: `  kubequilt backport retryable-admission --to 1.32 1.34
+  kubequilt backport --patch ours.patch --from v1.32.13 --as our-fix --to all
+  kubequilt backport --commit v1.36.0..topic --repo ~/kubernetes --to 1.35`,
+		Args: func(_ *cobra.Command, args []string) error { return f.takeArgs(args) },
+		RunE: a.action(func(ctx context.Context, _ []string) error { return a.backport(ctx, f) }),
+	}
+	f.register(cmd)
+	cmd.Flags().StringSliceVar(&f.to, "to", nil, "the `BRANCH`es to port to, or all")
+	cmd.Flags().StringVar(&f.patch, "patch", "", "port the patch in `FILE`")
+	cmd.Flags().StringVar(&f.from, "from", "", "the `VERSION` that --patch is for; by default, the nearest base that it applies to")
+	cmd.Flags().StringVar(&f.commit, "commit", "", "port the commit `REV`, or each of a range A..B")
+	cmd.Flags().StringVar(&f.repo, "repo", "", "the git checkout at `PATH` that has --commit")
+	cmd.Flags().StringVar(&f.as, "as", "", "name the new `FIX`; by default, its subject does")
+	cmd.MarkFlagsOneRequired("to")
+	cmd.MarkFlagsRequiredTogether("commit", "repo")
+	cmd.MarkFlagsMutuallyExclusive("patch", "commit")
+	return cmd
+}
+
+// takeArgs tells the fix from the branches that follow --to.
+func (f *backportFlags) takeArgs(args []string) error {
+	outside := f.patch != "" || f.commit != ""
+	for _, arg := range args {
+		switch {
+		case arg == series.All || series.Minor(arg) >= 0:
+			f.to = append(f.to, arg)
+		case f.fix != "" || outside:
+			return fmt.Errorf("%q is no branch, and the change to port is named already", arg)
+		default:
+			f.fix = arg
+		}
+	}
+	switch {
+	case f.fix == "" && !outside:
+		return errors.New("name a FIX, or give --patch or --commit")
+	case f.from != "" && f.patch == "":
+		return errors.New("--from goes with --patch")
+	case f.as != "" && !outside:
+		return errors.New("--as goes with --patch or --commit; a fix has one name on every branch")
+	}
+	return nil
+}
+
+func (a *app) backport(ctx context.Context, f backportFlags) error {
+	w := a.workflow(f.workflowFlags)
+	switch {
+	case f.fix != "":
+		return a.conclude(w.Fix(ctx, f.fix, f.to))
+	case f.commit != "":
+		return a.conclude(w.Commits(ctx, a.path(f.repo), f.commit, f.as, f.to))
+	}
+	_, p, err := a.readPatch(f.patch)
+	if err != nil {
+		return err
+	}
+	title := cmp.Or(p.Subject, strings.TrimSuffix(filepath.Base(f.patch), filepath.Ext(f.patch)))
+	return a.conclude(w.Patch(ctx, cmp.Or(f.as, series.Slug(title)), p, f.from, f.to))
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+)
+
+func (a *app) continueCommand() *cobra.Command {
+	var f workflowFlags
+	var why series.Omission
+	cmd := &cobra.Command{
+		Use:   "continue",
+		Short: "Go on after a conflict or an interruption",
+		Long: `Take the files of the conflict's work tree as they are, committed or not, check them, and
+go on with the remaining patches and branches.`,
+		Args: cobra.NoArgs,
+	}
+	cmd.RunE = a.action(func(ctx context.Context, _ []string) error {
+		var skip *series.Omission
+		if cmd.Flags().Changed("skip") {
+			skip = &why
+		} else if cmd.Flags().Changed("status") {
+			return fault.BadInput("--status goes with --skip REASON")
+		}
+		return a.conclude(a.workflow(f).Continue(ctx, skip))
+	})
+	f.registerTypecheck(cmd)
+	cmd.Flags().StringVar(&why.Reason, "skip", "", "leave the conflicting fix out of that branch, for `REASON`")
+	registerStatus(cmd, &why)
+	return cmd
+}
+
+func (a *app) abortCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "abort",
+		Short: "Give up an unfinished backport, rebase, new branch or drop",
+		Long:  "Leave every series as it was before the command, and remove its work tree and its resolutions.",
+		Args:  cobra.NoArgs,
+		RunE: a.action(func(context.Context, []string) error {
+			command, err := a.workflow(workflowFlags{}).Abort()
+			if err != nil {
+				return err
+			}
+			return a.print(map[string]string{"aborted": command}, func(t *text) { t.line("aborted: %s", command) })
+		}),
+	}
+}

@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/backport"
+)
+
+func (a *app) rebaseCommand() *cobra.Command {
+	var f workflowFlags
+	var node nodeFlags
+	var onto string
+	var noProofs bool
+	cmd := &cobra.Command{
+		Use:   "rebase BRANCH --onto VERSION",
+		Short: "Move a branch to another release of its minor",
+		Long: `Move the base, hash and lock, and port the patches that no longer apply. A fix is dropped
+as upstream if the new base has its text, or if every one of its proofs is red on the old
+stock and green on the new. Node proofs need root; a fix whose proofs cannot run is kept.`,
+		Args:              oneBranch,
+		ValidArgsFunction: a.completeBranch(),
+		RunE: a.action(func(ctx context.Context, args []string) error {
+			return a.conclude(a.workflow(f).Rebase(ctx, args[0], onto, backport.Proofs{Skip: noProofs, Sudo: node.sudo, Jobs: node.jobs}))
+		}),
+	}
+	f.register(cmd)
+	node.registerMachine(cmd)
+	cmd.Flags().StringVar(&onto, "onto", "", "the new base's `VERSION`")
+	cmd.Flags().BoolVar(&noProofs, "no-proofs", false, "find upstream's fixes by their text alone")
+	cmd.MarkFlagsOneRequired("onto")
+	return cmd
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/backport"
+	"github.com/kubequilt/kubequilt/tools/internal/proc"
+)
+
+// workflowFlags are those of the commands that can stop at a conflict.
+type workflowFlags struct{ dryRun, noTypecheck bool }
+
+func (f *workflowFlags) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the outcome, and write nothing")
+	f.registerTypecheck(cmd)
+}
+
+func (f *workflowFlags) registerTypecheck(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.noTypecheck, "no-typecheck", false, "skip the type check, and the rewrites that it drives")
+}
+
+func (a *app) workflow(f workflowFlags) *backport.Workflow {
+	return &backport.Workflow{Repo: a.repo, Store: a.store, Builder: a.builder, DryRun: f.dryRun, NoTypecheck: f.noTypecheck}
+}
+
+// conclude prints an operation's outcome, and makes a conflict an error.
+func (a *app) conclude(r *backport.Report, err error) error {
+	if err != nil {
+		return err
+	}
+	if err := a.print(r, func(t *text) { describeOperation(t, r) }); err != nil || !r.Conflicted() {
+		return err
+	}
+	if r.DryRun {
+		return errors.New("a conflict needs a person; without --dry-run, it is left in a work tree")
+	}
+	return fmt.Errorf("a conflict needs a person, and no series changes until the last is resolved. Resolve it in\n  %s\n"+
+		"then run `kubequilt continue`. To leave the fix out: `kubequilt continue --skip REASON`. To give up: `kubequilt abort`", proc.Quote(r.WorkTree))
+}
+
+func describeOperation(t *text, r *backport.Report) {
+	hunks, others := 0, 0
+	for _, b := range r.Branches {
+		for _, fix := range b.Fixes {
+			from := ""
+			if fix.From != "" {
+				from = ", from " + fix.From
+			}
+			t.line("%s on %s%s: %s", fix.Fix, b.Branch, from, fix.Status)
+			describeOutcome(t, &fix.Outcome)
+			for _, remark := range fix.Remarks {
+				t.indented("  ", remark)
+			}
+			hunks, others = hunks+fix.HunksByHand, others+fix.OthersByHand
+		}
+	}
+	for _, warning := range r.Warnings {
+		t.line("note: %s", warning)
+	}
+	would := ""
+	if r.DryRun {
+		would = "would be "
+	}
+	for _, f := range r.Files {
+		t.line("%s%s\t%s", would, f.Action, f.Path)
+	}
+	if hunks+others > 0 && !r.Conflicted() {
+		t.line("needed a person: %s, %s", count(hunks, "hunk", "hunks"), count(others, "other conflict", "other conflicts"))
+	}
+	for _, b := range r.Branches {
+		t.line("%s: %s", b.Branch, b.Status)
+	}
+}
