@@ -13,6 +13,8 @@ const (
 	// An item is taken for a changed form of another if they have more than this share of their words in common.
 	changedLikeness = 0.5
 	renamedLikeness = 0.8
+	// Any two declarations with fewer different words than this look alike.
+	renamedWords = 10
 	// maxPairs bounds the search for changed items between two that are the same.
 	maxPairs = 1 << 18
 
@@ -99,7 +101,11 @@ func affinity(base, side *list, a, b *item) float64 {
 		if base.kind != declarations && base.kind != rows || side.find(a.key) != gone || base.find(b.key) != gone {
 			return 0
 		}
-		needed = renamedLikeness
+		if !mayBeRenamed(a, b) || slices.ContainsFunc(side.items, func(rival *item) bool {
+			return rival != b && mayBeRenamed(a, rival) && base.find(rival.key) == gone
+		}) {
+			return 0
+		}
 	case isGroup && a.key == "" && b.key == "": // a group may grow to many times its size
 		needed = changedLikeness / 2
 	case base.kind == statements && len(b.inside(a))+len(a.inside(b)) > 0:
@@ -109,6 +115,43 @@ func affinity(base, side *list, a, b *item) float64 {
 		return 0
 	}
 	return share
+}
+
+func mayBeRenamed(old, it *item) bool {
+	_, isRow := old.node.(*ast.CompositeLit)
+	return (isRow || len(old.wordCounts()) >= renamedWords) && likeness(old, it) > renamedLikeness
+}
+
+// mistakable reports whether side[match[i]] may as well be another item than
+// base[i]. Of two that are equally alike, it trusts the one that still follows
+// what it followed, as an error check does its call.
+func mistakable(base, side []*item, match []int, i int) bool {
+	j := match[i]
+	if base[i].key != "" || base[i].node == nil {
+		return false
+	}
+	closeness := func(a, b *item) float64 {
+		if a.print == b.print {
+			return 2
+		}
+		return likeness(a, b)
+	}
+	own := closeness(base[i], side[j])
+	anchored := i == 0 && j == 0 || i > 0 && j > 0 && match[i-1] == j-1 && closeness(base[i-1], base[i]) < own
+	beats := func(rival float64, isNext bool) bool { return rival > own || rival == own && (isNext || !anchored) }
+	for k, it := range side {
+		if rival := closeness(base[i], it); k != j && beats(rival, k == j+1) {
+			if owner := slices.Index(match, k); owner == gone || closeness(base[owner], it) < rival {
+				return true
+			}
+		}
+	}
+	for k, it := range base {
+		if match[k] == gone && beats(closeness(it, side[j]), k == i+1) {
+			return true
+		}
+	}
+	return false
 }
 
 // likeness is the share of their words that two items have in common.

@@ -150,18 +150,35 @@ func keyOf(n ast.Node, kind listKind, src string) string {
 		return squeeze(src[offset(n.Pos()):offset(n.Colon)])
 	case *ast.CommClause:
 		return squeeze(src[offset(n.Pos()):offset(n.Colon)])
-	case *ast.CompositeLit: // a table's row goes by its description
-		if kind == rows && len(n.Elts) > 0 {
-			first := n.Elts[0]
-			if pair, ok := first.(*ast.KeyValueExpr); ok {
-				first = pair.Value
-			}
-			if literal, ok := first.(*ast.BasicLit); ok && literal.Kind == token.STRING {
-				return literal.Value
-			}
+	case *ast.CompositeLit:
+		if kind == rows {
+			return describes(n)
 		}
 	}
 	return ""
+}
+
+// describes is the string that opens a table's row, by which the row goes, or "".
+func describes(row *ast.CompositeLit) string {
+	if len(row.Elts) == 0 {
+		return ""
+	}
+	first := row.Elts[0]
+	if pair, ok := first.(*ast.KeyValueExpr); ok {
+		first = pair.Value
+	}
+	if literal, ok := first.(*ast.BasicLit); ok && literal.Kind == token.STRING {
+		return literal.Value
+	}
+	return ""
+}
+
+func hasCondition(it *item) bool {
+	switch it.node.(type) {
+	case *ast.IfStmt, *ast.ForStmt:
+		return true
+	}
+	return false
 }
 
 // inert reports whether a statement only names constant values, so that no

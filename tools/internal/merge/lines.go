@@ -60,6 +60,11 @@ func Lines(base, ours, theirs string) (string, int) {
 	return out.String() + strings.Join(b[done:], ""), conflicts
 }
 
+// marked is a conflict between whole lines, without its last line break.
+func marked(base, ours, theirs string) string {
+	return markTheirs + theirs + markBase + base + markOurs + ours + strings.TrimSuffix(markEnd, "\n")
+}
+
 // cursor walks one side's edits. Shift is how far its lines are from the base's.
 type cursor struct {
 	edits []linediff.Edit

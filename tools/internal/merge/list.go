@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -73,7 +72,7 @@ func rewrote(base, side *list, match []int) bool {
 // it, and not the whole file, spares a person the conflicts that have an answer.
 func (l *listMerge) unresolved(base, ours, theirs string) merged {
 	l.conflicts++
-	return merged{lines: markTheirs + theirs + markBase + base + markOurs + ours + strings.TrimSuffix(markEnd, "\n"), after: "\n\n"}
+	return merged{lines: marked(base, ours, theirs), after: "\n\n"}
 }
 
 // changedApart reports whether both sides did more than change the inside of one and the same item.
@@ -92,6 +91,10 @@ func (l *listMerge) changeItems() bool {
 	for i, b := range l.base {
 		switch o, t := l.inOurs[i], l.inTheirs[i]; {
 		case o != gone && t != gone:
+			if mine, other := l.ours[o].print, l.theirs[t].print; l.kind != declarations && mine != other &&
+				(mine != b.print && mistakable(l.base, l.theirs, l.inTheirs, i) || other != b.print && mistakable(l.base, l.ours, l.inOurs, i)) {
+				return l.doubt()
+			}
 			result, ok := l.item(l.kind, b, l.ours[o], l.theirs[t])
 			if !ok {
 				return false
@@ -175,9 +178,15 @@ func (l *listMerge) runs(lead string) []run {
 }
 
 func (l *listMerge) apply(r run) bool {
+	if l.kind == statements && l.movedAndRemoved(r) {
+		return l.doubt()
+	}
 	start, end := l.theirGap(r.from, r.to)
 	if start <= end && slices.EqualFunc(r.items, l.theirs[start:end], func(a, b *item) bool { return a.fullPrint() == b.fullPrint() }) {
 		return true // they made the same change
+	}
+	if l.kind == statements && l.addedElsewhere(r) {
+		return l.doubt()
 	}
 	var added []merged
 	if !l.kind.ordered() {
@@ -233,11 +242,16 @@ func (l *listMerge) replace(r run, added []merged) (at int, ok bool) {
 	for i := r.to - 1; i >= r.from; i-- {
 		b, t := l.base[i], l.inTheirs[i]
 		if t == gone {
-			// Both removed it. If either put something in its place, that may be its heir.
-			if start, end := l.theirGap(i, i+1); b.key == "" && (start < end || len(added) > 0) || l.kind.ordered() && len(added) > 0 {
+			if !l.bothRemoved(r, i) {
 				return 0, false
 			}
 			continue
+		}
+		if l.kind != declarations && mistakable(l.base, l.theirs, l.inTheirs, i) {
+			return 0, l.doubt()
+		}
+		if l.kind == statements && (l.weMoved(b) || len(r.items) > r.to-r.from) && l.theyInsertedBeside(i) {
+			return 0, false // what they put beside it might have to go along, or among our new ones
 		}
 		if l.kind.ordered() && i > r.from && l.inTheirs[i-1] != gone && l.inTheirs[i-1] != t-1 {
 			return 0, false // they inserted in the middle of what we removed
@@ -265,71 +279,6 @@ func (l *listMerge) keepInWrapper(r run, added []merged, old, changed *item) boo
 		}
 	}
 	return wrappers == 1
-}
-
-// placeBetween returns where new items go that stand between two of the base's.
-// Their items in that gap are theirs[start:end].
-func (l *listMerge) placeBetween(r run, start, end int) (at int, ok bool) {
-	keptAbove := r.from == 0 || l.inTheirs[r.from-1] != gone
-	keptBelow := r.to == len(l.base) || l.inTheirs[r.to] != gone
-	switch {
-	case end < start || !l.kind.ordered() && slices.ContainsFunc(l.inTheirs, func(t int) bool { return t >= start && t < end }):
-		return start, true // they have reordered the list
-	case keptAbove && keptBelow:
-		if start < end && len(r.items) > 0 {
-			l.note(RuleSamePlace)
-			return end, l.commute(r, l.theirs[start:end])
-		}
-		return end, true
-	case !l.kind.ordered():
-		return end, true
-	case keptAbove:
-		return start, !l.moved(l.base[r.to])
-	case keptBelow:
-		return end, !l.moved(l.base[r.from-1])
-	}
-	return 0, false
-}
-
-// moved reports whether they have a statement elsewhere that left its place.
-// What we put beside it might have to go along.
-func (l *listMerge) moved(b *item) bool {
-	for j, t := range l.theirs {
-		if !slices.Contains(l.inTheirs, j) && (t.print == b.print || l.kind == statements && len(t.inside(b)) > 0) {
-			return true
-		}
-	}
-	return false
-}
-
-// ambient matches a context or a logger, which by Go's convention comes first.
-var ambient = regexp.MustCompile(`(?i)^(_ )?(\w*ctx|\w*logger|context \.|klog \.|logr \.) `)
-
-// commute reports whether both sides' insertions in one place can stand with theirs first.
-func (l *listMerge) commute(r run, theirs []*item) bool {
-	switch l.kind {
-	case statements:
-		return independent(r.items, theirs) || independent(theirs, r.items)
-	case arguments, parameters:
-		isAmbient := func(it *item) bool { return ambient.MatchString(it.print) }
-		return r.from == 0 && len(theirs) == 1 && isAmbient(theirs[0]) && !slices.ContainsFunc(r.items, isAmbient)
-	}
-	return !l.kind.ordered()
-}
-
-// independent reports whether some statements are inert, and strangers to the others.
-func independent(some, others []*item) bool {
-	for _, it := range some {
-		if !inert(it) {
-			return false
-		}
-		for _, name := range declared(it) {
-			if slices.ContainsFunc(others, func(other *item) bool { return other.wordCounts()[name] > 0 }) {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func (l *listMerge) write(head string) string {

@@ -70,7 +70,13 @@ func (p *porter) followDeclarations(name, base, ours, theirs string) string {
 	followMoves(parsed[0], parsed[2], inTheirs)
 	rest := ours
 	for i, b := range parsed[0].items {
-		if b.key == "" || inOurs[i] == gone || inTheirs[i] != gone {
+		if b.key == "" || inTheirs[i] != gone {
+			continue
+		}
+		if inOurs[i] == gone {
+			if home, t := p.findDeclaration(path.Dir(name), b); t != nil && home != name {
+				p.conflict(name, "the patch removes or moves %s, which the target has in %s", b.key, home)
+			}
 			continue
 		}
 		o := parsed[1].items[inOurs[i]]
@@ -117,7 +123,7 @@ func (p *porter) findDeclaration(dir string, old *item) (string, *item) {
 			case it.key == "" || earlier != nil && earlier.decls.find(it.key) != gone:
 			case it.key == old.key:
 				named = append(named, candidate{name, it})
-			case isFunc && likeness(old, it) > renamedLikeness:
+			case isFunc && mayBeRenamed(old, it):
 				alike = append(alike, candidate{name, it})
 			}
 		}

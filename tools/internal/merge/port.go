@@ -66,6 +66,9 @@ func Port(change *patch.Patch, source, target *patch.Tree) (*Result, error) {
 		}
 	}
 	if len(p.conflicts) == 0 {
+		p.checkPackages()
+	}
+	if len(p.conflicts) == 0 {
 		p.conflicts = p.ledger.losses()
 	}
 	return &Result{Tree: p.result, Notes: p.notes, Conflicts: p.conflicts}, p.err
@@ -134,6 +137,9 @@ func (p *porter) portFile(name string) {
 			p.note(name, Note{Rule: RuleMoved, Detail: "the file is " + moved})
 			name = moved
 		case ours == nil:
+			if gofmt.Covers(name) { // its declarations may live on
+				p.followDeclarations(name, string(base.Data), "package p\n", "package p\n")
+			}
 			return
 		case gofmt.Covers(name) && p.followDeclarations(name, string(base.Data), string(ours.Data), "package p\n") == string(base.Data):
 			p.ledger.expect(name, string(base.Data), string(ours.Data), string(base.Data))
@@ -195,12 +201,22 @@ func (p *porter) changeFile(name string, base, ours *patch.File) {
 		o = p.followPackages(name, path.Dir(name), b, o, t)
 	}
 	p.ledger.expect(name, b, o, t)
-	m := &merger{}
-	var text string
-	if text, m.conflicts = Lines(b, o, t); m.conflicts > 0 && gofmt.Covers(name) {
+	text, conflicts := Lines(b, o, t)
+	m := &merger{conflicts: conflicts}
+	switch {
+	case !gofmt.Covers(name) || b == t || b == o:
+	case conflicts > 0:
 		rest := p.followDeclarations(name, b, o, t)
 		t = p.text(p.result, name) // a declaration may have moved within the file
 		text, m = mergeGo(b, rest, t)
+	default:
+		// Lines that merge cleanly may still have met a look-alike, or the same addition elsewhere.
+		if second, by := mergeGo(b, o, t); by.doubts > 0 || by.conflicts == 0 && !sameButLayout(second, text) {
+			text, m = second, by
+		}
+	}
+	if m.conflicts == 0 && gofmt.Covers(name) && b != t {
+		p.checkStatements(name, b, o, t, text)
 	}
 	p.finish(name, text, o, t, m)
 }
@@ -210,8 +226,8 @@ func mergeGo(base, ours, theirs string) (string, *merger) {
 	b, baseErr := parseFile(base)
 	o, oursErr := parseFile(ours)
 	t, theirsErr := parseFile(theirs)
+	m := &merger{}
 	if errors.Join(baseErr, oursErr, theirsErr) == nil {
-		m := &merger{}
 		header, conflicts := Lines(b.header, o.header, t.header)
 		if decls, ok := m.list(b.decls, o.decls, t.decls); ok && conflicts == 0 {
 			if len(m.notes) == 0 {
@@ -221,7 +237,7 @@ func mergeGo(base, ours, theirs string) (string, *merger) {
 		}
 	}
 	text, conflicts := Lines(base, ours, theirs)
-	return text, &merger{conflicts: conflicts}
+	return text, &merger{conflicts: conflicts, doubts: m.doubts}
 }
 
 // finish puts a merged text through the gate and into the result. Ours and
@@ -233,12 +249,15 @@ func (p *porter) finish(name, text, ours, theirs string, m *merger) {
 	switch {
 	case m.conflicts > 0:
 		p.conflicts = append(p.conflicts, Conflict{File: name, Reason: "both sides changed the same thing", Hunks: m.conflicts})
+	case m.doubts > 0:
+		p.conflict(name, "the lines merge, but the target has changed so that the patch's place or meaning is in doubt")
 	case gofmt.Covers(name) && old.Mode != patch.Symlink && text != string(old.Data):
 		var notes []Note
 		if ours != "" && text != ours {
 			text, notes = settleImports(text, ours, theirs)
 			p.note(name, notes...)
 		}
+		p.checkNames(name, text, ours)
 		if gofmt.Check(old.Data, []byte(text)) == nil {
 			break
 		}

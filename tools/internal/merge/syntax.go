@@ -73,6 +73,8 @@ type reader struct {
 	spans   map[int]span // by start
 }
 
+var separators = strings.NewReplacer(",", "", ";", "")
+
 // offset relies on each file having a file set of its own.
 func offset(pos token.Pos) int { return int(pos) - 1 }
 
@@ -108,7 +110,7 @@ func (r *reader) list(start int, s span) *list {
 			it.node, from = s.nodes[i], offset(s.nodes[i].Pos())
 		}
 		docStart, docEnd := r.gap(l, &at, from)
-		*space = strings.NewReplacer(",", "", ";", "").Replace(r.src[at:docStart])
+		*space = separators.Replace(r.src[at:docStart])
 		lineStart := strings.LastIndexByte(r.src[:docStart], '\n') + 1
 		it.indent = r.src[lineStart:docStart]
 		it.ownLine = strings.TrimSpace(it.indent) == ""
