@@ -19,6 +19,7 @@ var sections = []struct {
 }{
 	{"check", (*bench).check},
 	{"build", (*bench).build},
+	{"port", (*bench).port},
 	{"node", (*bench).node},
 	{"admission", (*bench).admission},
 }
