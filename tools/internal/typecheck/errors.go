@@ -18,7 +18,9 @@ type typeError struct {
 
 var (
 	missingSymbol = regexp.MustCompile(`^undefined: ([\pL\w.]+)|has no (?:field or )?method ([\pL\w]+)|^unknown field ([\pL\w]+)|\(missing method ([\pL\w]+)\)|^could not import (\S+) \(no such package`)
-	position      = regexp.MustCompile(`\.go:\d+(:\d+)?`)
+	notUsed       = regexp.MustCompile(`^declared and not used| imported (as \S+ )?and not used`)
+	// incidental is what can differ between two reports of one error: a position, or a package's path before its name.
+	incidental = regexp.MustCompile(`\.go:\d+(:\d+)?|("[\w./-]+"|\w+)\.\b`)
 )
 
 func (r *report) add(e types.Error) {
@@ -50,7 +52,7 @@ func errorsOf(reports []*report) []typeError {
 
 // subtract removes one error for each that the target had, wherever in the file its line has gone.
 func subtract(errs, inherited []typeError) []typeError {
-	identity := func(e typeError) string { return e.File + " " + position.ReplaceAllString(e.Message, "") }
+	identity := func(e typeError) string { return e.File + " " + incidental.ReplaceAllString(e.Message, "") }
 	count := map[string]int{}
 	for _, e := range inherited {
 		count[identity(e)]++
