@@ -14,6 +14,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/edit"
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/git"
+	"github.com/kubequilt/kubequilt/tools/internal/merge"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/port"
 	"github.com/kubequilt/kubequilt/tools/internal/safefile"
@@ -132,7 +133,8 @@ func (o *operation) resume(ctx context.Context, skip *series.Omission) error {
 	if err != nil {
 		return err
 	}
-	outcome.Notes = result.Notes
+	rewrites := slices.DeleteFunc(outcome.Notes, func(n merge.Note) bool { return slices.Contains(result.Notes, n) })
+	outcome.Notes = slices.Concat(result.Notes, rewrites)
 	switch result.Outcome = *outcome; outcome.Status {
 	case Conflict:
 		return nil

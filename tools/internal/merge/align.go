@@ -108,7 +108,7 @@ func affinity(base, side *list, a, b *item) float64 {
 		}
 	case isGroup && a.key == "" && b.key == "": // a group may grow to many times its size
 		needed = changedLikeness / 2
-	case base.kind == statements && len(b.inside(a))+len(a.inside(b)) > 0:
+	case base.kind.wraps() && len(b.inside(a))+len(a.inside(b)) > 0:
 		return 0 // one wraps the other
 	}
 	if share <= needed {

@@ -24,6 +24,9 @@ const (
 
 func (k listKind) ordered() bool { return k < declarations }
 
+// wraps reports whether an item can be put inside a new one: a statement in a block, an argument in a call.
+func (k listKind) wraps() bool { return k == statements || k == arguments }
+
 func (k listKind) commas() bool { return k == arguments || k == parameters || k == keyed || k == rows }
 
 func nodes[T ast.Node](typed []T) []ast.Node {

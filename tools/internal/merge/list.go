@@ -122,7 +122,7 @@ func (l *listMerge) followIntoWrapper(i int) bool {
 		return o.remark == b.remark && strings.Contains(squeeze(b.doc), squeeze(o.doc))
 	}
 	from, to := l.theirGap(i, i+1)
-	if l.kind != statements || to-from != 1 || squeeze(o.doc+o.remark) != squeeze(b.doc+b.remark) {
+	if !l.kind.wraps() || to-from != 1 || squeeze(o.doc+o.remark) != squeeze(b.doc+b.remark) {
 		return false
 	}
 	return l.replaceInside(l.theirs[from], l.result[from], b, o)
@@ -272,7 +272,7 @@ func (l *listMerge) replace(r run, added []merged) (at int, ok bool) {
 func (l *listMerge) keepInWrapper(r run, added []merged, old, changed *item) bool {
 	wrappers := 0
 	for i, it := range r.items {
-		if l.kind == statements && len(it.inside(old)) > 0 {
+		if l.kind.wraps() && len(it.inside(old)) > 0 {
 			if wrappers++; !l.replaceInside(it, &added[i], old, changed) {
 				return false
 			}

@@ -34,6 +34,13 @@ func (p *Patch) FormatDiff() string {
 		if !f.IsBinary { // git needs the index line for a binary hunk only
 			canonical.OldOIDPrefix, canonical.NewOIDPrefix = "", ""
 		}
+		// A plain diff has no modes, and git's form adds or deletes no file without one.
+		if f.IsNew && f.NewMode == 0 {
+			canonical.NewMode = fs.FileMode(Regular)
+		}
+		if f.IsDelete && f.OldMode == 0 {
+			canonical.OldMode = fs.FileMode(Regular)
+		}
 		text := canonical.String()
 		// GNU patch ends a name at a space unless a tab follows the name.
 		for _, header := range []string{"\n--- a/" + f.OldName, "\n+++ b/" + f.NewName} {

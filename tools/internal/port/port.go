@@ -72,18 +72,15 @@ func Port(ctx context.Context, r Request) (*Outcome, error) {
 		}
 	}
 	if len(o.Conflicts) == 0 && r.Checker != nil {
-		tree, notes, problems, err := r.Checker.Repair(ctx, typecheck.Change{Source: r.Source, Patched: patched, Target: r.Target, Result: o.Tree})
-		if err != nil {
+		if err := o.repair(ctx, r, r.Source, patched); err != nil {
 			return nil, err
 		}
-		o.Tree, o.Notes = tree, append(o.Notes, notes...)
-		o.addProblems(r, problems)
 	}
 	return o, o.conclude(r)
 }
 
-// Accept puts a tree that a person has resolved through the gate. What they
-// wrote is formatted, and not rewritten. It does not need the request's Source.
+// Accept puts a tree that a person has resolved through the gate. It does not
+// need the request's Source.
 func Accept(ctx context.Context, r Request, resolved *patch.Tree) (*Outcome, error) {
 	o := &Outcome{Tree: resolved.Clone(), Notes: []merge.Note{}, Conflicts: []merge.Conflict{}}
 	names, err := r.Target.Differences(resolved)
@@ -96,13 +93,23 @@ func Accept(ctx context.Context, r Request, resolved *patch.Tree) (*Outcome, err
 		}
 	}
 	if len(o.Conflicts) == 0 && r.Checker != nil {
-		problems, err := r.Checker.Check(ctx, typecheck.Change{Target: r.Target, Result: o.Tree})
-		if err != nil {
+		// With no old base to learn from, only the rewrites that the target's types call for are made.
+		if err := o.repair(ctx, r, r.Target, o.Tree); err != nil {
 			return nil, err
 		}
-		o.addProblems(r, problems)
 	}
 	return o, o.conclude(r)
+}
+
+// repair type-checks the tree, and takes the rewrites that cure its errors.
+func (o *Outcome) repair(ctx context.Context, r Request, source, patched *patch.Tree) error {
+	tree, notes, problems, err := r.Checker.Repair(ctx, typecheck.Change{Source: source, Patched: patched, Target: r.Target, Result: o.Tree})
+	if err != nil {
+		return err
+	}
+	o.Tree, o.Notes = tree, append(o.Notes, notes...)
+	o.addProblems(r, problems)
+	return nil
 }
 
 func (o *Outcome) accept(r Request, name string) error {

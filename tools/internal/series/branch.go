@@ -36,14 +36,6 @@ func (e *Entry) File() string { return "patches/" + e.Path }
 
 // NewEntry is a patch that has no file yet. A Draft gives it one.
 func NewEntry(fix string, p *patch.Patch) *Entry {
-	for _, f := range p.Files { // a plain diff has no modes, and git's form adds or deletes no file without one
-		if f.IsNew && f.NewMode == 0 {
-			f.NewMode = fs.FileMode(patch.Regular)
-		}
-		if f.IsDelete && f.OldMode == 0 {
-			f.OldMode = fs.FileMode(patch.Regular)
-		}
-	}
 	return &Entry{Line: Line{Strip: 1}, Fix: fix, Raw: p.Format(), Patch: p}
 }
 
