@@ -1,0 +1,19 @@
+base: v1.34.4
+hash: h1:Yy6R4QB8C9kJPp25GFqEvX5XQwY5qzKeqD0Xx6oAcmk=
+released: 2026-02-10T12:53:36Z
+revision: 1
+build:
+  cgo: false
+  tags: [selinux, notest, grpcnotrace]
+  deviations:
+    - Built without cgo, so the binary is static and resolves names and users with Go's own code.
+omitted:
+  cpu-restart:
+    status: upstream
+    reason: Fixed by https://github.com/kubernetes/kubernetes/pull/90377.
+  device-allocation-race:
+    status: upstream
+    reason: Fixed in 1.30; see https://github.com/kubernetes/kubernetes/issues/119561.
+  running-container-detection:
+    status: upstream
+    reason: Fixed in v1.27.6; see https://github.com/kubernetes/kubernetes/issues/118559.

@@ -1,0 +1,19 @@
+base: v1.36.8
+hash: h1:qDZI4QYc3t2Uzh7VvNDrTanpG2lw+P6MwpWVZMU8WaA=
+released: 2026-12-08T22:09:26Z
+revision: 1
+build:
+  cgo: false
+  tags: [selinux, notest, grpcnotrace]
+  deviations:
+    - Built without cgo, so the binary is static and resolves names and users with Go's own code.
+omitted:
+  cpu-restart:
+    status: upstream
+    reason: Fixed by https://github.com/kubernetes/kubernetes/pull/90377.
+  device-allocation-race:
+    status: upstream
+    reason: Fixed in 1.30; see https://github.com/kubernetes/kubernetes/issues/119561.
+  running-container-detection:
+    status: upstream
+    reason: Fixed in v1.27.6; see https://github.com/kubernetes/kubernetes/issues/118559.
