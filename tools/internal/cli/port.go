@@ -107,6 +107,9 @@ func (a *app) readPatch(file string) ([]byte, *patch.Patch, error) {
 func (a *app) portRequest(ctx context.Context, p *patch.Patch, f portFlags) (port.Request, error) {
 	request, providers := port.Request{Patch: p}, port.Providers{Store: a.store}
 	var target *source.Base
+	if source.IsVersion(f.to) {
+		go a.store.Release(ctx, f.to) //nolint:errcheck // opens beside the other; the call below gets its result
+	}
 	for _, end := range []struct {
 		name    string
 		tree    **patch.Tree

@@ -19,7 +19,7 @@ import (
 // exitInterrupted is what a shell reports for Ctrl-C.
 const exitInterrupted = 130
 
-const gcPercent = 300
+const gcPercent = 400
 
 // Main runs one command line and returns its exit code.
 func Main(args []string, stdout, stderr io.Writer) int {

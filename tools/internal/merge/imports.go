@@ -116,7 +116,7 @@ func ReplaceImport(src string, old, replacement Import) string {
 
 // qualifiers lists the names that stand before a dot, or is nil if the file does not parse.
 func qualifiers(src string) map[string]bool {
-	tree, err := parser.ParseFile(token.NewFileSet(), "", src, parser.SkipObjectResolution)
+	tree, err := parsed(src).tree()
 	if err != nil {
 		return nil
 	}

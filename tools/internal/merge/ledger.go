@@ -14,16 +14,16 @@ import (
 // the patch adds and removes, and those that the result does.
 type ledger struct {
 	wanted, made map[string]int
-	// theirsAdded and theirsRemoved are what upstream may have done of the patch already.
-	theirsAdded, theirsRemoved map[string]int
-	file                       map[string]string // where a symbol is wanted
+	// upstream has each file on the old and the new base: upstream may have done some of the patch already.
+	upstream [][2]string
+	file     map[string]string // where a symbol is wanted
 }
 
 // symbol leaves out brackets and separators, whose number depends on the layout.
 var symbol = regexp.MustCompile(`[\pL\pN_]+|[-+*%&|^<>=!]+`)
 
 func newLedger() *ledger {
-	return &ledger{map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}, map[string]string{}}
+	return &ledger{wanted: map[string]int{}, made: map[string]int{}, file: map[string]string{}}
 }
 
 // changedSymbols lists the symbols of the lines that differ.
@@ -49,9 +49,7 @@ func (l *ledger) expect(name, base, ours, theirs string) {
 	for _, s := range append(removed, added...) {
 		l.file[s] = name
 	}
-	removed, added = changedSymbols(base, theirs)
-	tally(l.theirsAdded, added, 1)
-	tally(l.theirsRemoved, removed, 1)
+	l.upstream = append(l.upstream, [2]string{base, theirs})
 }
 
 func (l *ledger) record(old, result string) {
@@ -62,9 +60,18 @@ func (l *ledger) record(old, result string) {
 
 // losses is a conflict if the result falls short of the patch.
 func (l *ledger) losses() []Conflict {
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(l.wanted)), func(s string) bool { return l.wanted[s] != l.made[s] }) {
+		return nil
+	}
+	theirsAdded, theirsRemoved := map[string]int{}, map[string]int{}
+	for _, file := range l.upstream {
+		removed, added := changedSymbols(file[0], file[1])
+		tally(theirsAdded, added, 1)
+		tally(theirsRemoved, removed, 1)
+	}
 	for _, s := range slices.Sorted(maps.Keys(l.wanted)) {
 		wanted, made := l.wanted[s], l.made[s]
-		if wanted > 0 && made+l.theirsAdded[s] < wanted || wanted < 0 && made-l.theirsRemoved[s] > wanted {
+		if wanted > 0 && made+theirsAdded[s] < wanted || wanted < 0 && made-theirsRemoved[s] > wanted {
 			return []Conflict{{File: l.file[s], Reason: fmt.Sprintf("the merge would lose a change of the patch that involves %q", s)}}
 		}
 	}

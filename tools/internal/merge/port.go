@@ -49,6 +49,7 @@ func Port(change *patch.Patch, source, target *patch.Tree) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer p.parseAhead(names)()
 	renamedFrom := map[string]string{}
 	for _, f := range change.Files {
 		if f.IsRename && p.read(source, f.OldName) != nil && p.read(patched, f.OldName) == nil && p.read(source, f.NewName) == nil && p.read(target, f.OldName) != nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
-	"go/parser"
 	"go/scanner"
 	"go/token"
 	"strings"
@@ -78,11 +77,11 @@ var separators = strings.NewReplacer(",", "", ";", "")
 // offset relies on each file having a file set of its own.
 func offset(pos token.Pos) int { return int(pos) - 1 }
 
-func parseFile(src string) (*file, error) {
+func readFile(src string) (*file, error) {
 	if strings.Contains(src, "\r") { // the scanner drops them from its tokens
 		return nil, errors.New("the file has carriage returns")
 	}
-	tree, err := parser.ParseFile(token.NewFileSet(), "", src, parser.SkipObjectResolution)
+	tree, err := parsed(src).tree()
 	if err != nil {
 		return nil, err
 	}

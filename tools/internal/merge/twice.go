@@ -2,7 +2,6 @@ package merge
 
 import (
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"go/types"
 	"maps"
@@ -50,7 +49,7 @@ func (p *porter) checkStatements(name, base, ours, theirs, text string) {
 // scoped is a statement in a function, or with no function anywhere in a file.
 type scoped struct{ function, code string }
 
-func simpleStatements(src string) map[scoped]int {
+func findStatements(src string) map[scoped]int {
 	all := map[scoped]int{}
 	for _, decl := range parseTree(src).Decls {
 		function := strings.Join(introduces(decl), ",") + "()"
@@ -109,11 +108,6 @@ var platformSuffix = regexp.MustCompile(`_(linux|windows|darwin|freebsd|amd64|ar
 // constrained reports whether a file is left out of some builds, so that another may stand in for it.
 func constrained(name, text string) bool {
 	return platformSuffix.MatchString(name) || strings.Contains(text, "//go:build ") || strings.Contains(text, "// +build ")
-}
-
-func parseTree(src string) *ast.File {
-	tree, _ := parser.ParseFile(token.NewFileSet(), "", src, parser.SkipObjectResolution) // whatever parses will do
-	return tree
 }
 
 // topNames lists what a file declares, as package.Name or package.Type.Method.

@@ -32,7 +32,9 @@ func IsVersion(s string) bool { return releaseVersion.MatchString(s) }
 
 // Files is a tree of source.
 type Files interface {
+	fs.ReadDirFS
 	fs.ReadFileFS
+	fs.StatFS
 	fs.ReadLinkFS
 }
 

@@ -4,21 +4,23 @@ import (
 	"archive/zip"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
-// keptSize is the largest file that stays in memory once it was read twice.
-const keptSize = 1 << 20
+// keptSize is how much stays in memory: all that a series touches, and little of a tree that is copied.
+const keptSize = 8 << 20
 
 // moduleZip is the files of a module. The zip package's own fs.FS sorts every
-// name before it opens one, so this one leaves it only the directories.
+// name before it opens one, so this one leaves it nothing but Open.
 type moduleZip struct {
 	fs.FS
 	files map[string]*zip.File
-	dirs  map[string]bool
-	// read has nil for a file that was read once: keeping those would hold a whole tree that is being copied.
-	read sync.Map
+	dirs  map[string][]string // the names in each, as full paths
+	read  sync.Map            // the content of the first files that were read
+	kept  atomic.Int64
 }
 
 // openModuleZip opens a zip whose names all start with prefix and a slash. It
@@ -28,13 +30,18 @@ func openModuleZip(path, prefix string) (*moduleZip, error) {
 	if err != nil {
 		return nil, err
 	}
-	z := &moduleZip{files: make(map[string]*zip.File, len(archive.File)), dirs: map[string]bool{".": true}}
+	z := &moduleZip{files: make(map[string]*zip.File, len(archive.File)), dirs: map[string][]string{".": nil}}
 	for _, f := range archive.File {
 		name := strings.TrimPrefix(f.Name, prefix+"/")
-		for end := strings.LastIndexByte(name, '/'); end > 0 && !z.dirs[name[:end]]; end = strings.LastIndexByte(name[:end], '/') {
-			z.dirs[name[:end]] = true
-		}
 		z.files[name] = f
+		for known := false; !known; {
+			dir := "."
+			if end := strings.LastIndexByte(name, '/'); end > 0 {
+				dir = name[:end]
+			}
+			siblings, listed := z.dirs[dir]
+			z.dirs[dir], name, known = append(siblings, name), dir, listed
+		}
 	}
 	z.FS, err = fs.Sub(archive, prefix)
 	return z, err
@@ -45,10 +52,30 @@ func (z *moduleZip) Lstat(name string) (fs.FileInfo, error) {
 	if f := z.files[name]; f != nil {
 		return f.FileInfo(), nil
 	}
-	if z.dirs[name] {
+	if _, isDir := z.dirs[name]; isDir {
 		return (&zip.FileHeader{Name: name + "/"}).FileInfo(), nil
 	}
 	return nil, &fs.PathError{Op: "lstat", Path: name, Err: fs.ErrNotExist}
+}
+
+// Stat implements fs.StatFS.
+func (z *moduleZip) Stat(name string) (fs.FileInfo, error) { return z.Lstat(name) }
+
+// ReadDir implements fs.ReadDirFS.
+func (z *moduleZip) ReadDir(dir string) ([]fs.DirEntry, error) {
+	names, isDir := z.dirs[dir]
+	if !isDir {
+		return nil, &fs.PathError{Op: "readdir", Path: dir, Err: fs.ErrNotExist}
+	}
+	entries := make([]fs.DirEntry, len(names))
+	for i, name := range slices.Sorted(slices.Values(names)) {
+		info, err := z.Lstat(name)
+		if err != nil {
+			return nil, err
+		}
+		entries[i] = fs.FileInfoToDirEntry(info)
+	}
+	return entries, nil
 }
 
 // ReadLink implements fs.ReadLinkFS. A module has no links.
@@ -62,9 +89,8 @@ func (z *moduleZip) ReadFile(name string) ([]byte, error) {
 	if f == nil {
 		return fs.ReadFile(z.FS, name)
 	}
-	kept, again := z.read.LoadOrStore(name, nil)
-	if data, ok := kept.(string); ok {
-		return []byte(data), nil
+	if data, ok := z.read.Load(name); ok {
+		return []byte(data.(string)), nil
 	}
 	r, err := f.Open()
 	if err != nil {
@@ -75,7 +101,7 @@ func (z *moduleZip) ReadFile(name string) ([]byte, error) {
 	if _, err := io.ReadFull(r, data); err != nil {
 		return nil, err
 	}
-	if again && len(data) <= keptSize {
+	if z.kept.Add(int64(len(data))) <= keptSize {
 		z.read.Store(name, string(data))
 	}
 	return data, nil
