@@ -20,6 +20,7 @@ var sections = []struct {
 	{"check", (*bench).check},
 	{"build", (*bench).build},
 	{"port", (*bench).port},
+	{"cross-port", (*bench).crossPort},
 	{"node", (*bench).node},
 	{"admission", (*bench).admission},
 }

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/cache"
+	"github.com/kubequilt/kubequilt/tools/internal/merge"
+	"github.com/kubequilt/kubequilt/tools/internal/port"
+	"github.com/kubequilt/kubequilt/tools/internal/progress"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/typecheck"
+)
+
+// portTally counts the ports of one fix.
+type portTally struct{ tried, merged, landed int }
+
+// crossPort ports each of our fixes between every two branches that carry it,
+// on top of what it requires there.
+func (b *bench) crossPort() error {
+	ctx, log := context.Background(), progress.New(io.Discard)
+	userCache, err := cache.Default()
+	if err != nil {
+		return err
+	}
+	branches, err := series.Find(b.repo, nil).Select(series.All)
+	if err != nil {
+		return err
+	}
+	store, releases := &source.Store{Cache: userCache, Log: log}, make([]*build.Release, len(branches))
+	for i, branch := range branches {
+		if releases[i], err = build.Open(ctx, store, branch); err != nil {
+			return err
+		}
+	}
+	tallies := map[string]portTally{}
+	for _, to := range releases {
+		checker := typecheck.ForRelease(&build.Builder{Cache: userCache, Log: log}, to)
+		for _, e := range to.Entries {
+			for _, from := range releases {
+				if from == to || from.Entry(e.Fix) == nil {
+					continue
+				}
+				if tallies[e.Fix], err = tallies[e.Fix].add(ctx, e.Fix, from, to, checker); err != nil {
+					return fmt.Errorf("%s from %s to %s: %w", e.Fix, from.Name, to.Name, err)
+				}
+			}
+		}
+	}
+	for _, fix := range slices.Sorted(maps.Keys(tallies)) {
+		t := tallies[fix]
+		b.row("ports of "+fix, fmt.Sprintf("%d merge, %d type-check too", t.merged, t.landed), "", fmt.Sprintf("of %d", t.tried), "", "")
+	}
+	return nil
+}
+
+func (t portTally) add(ctx context.Context, fix string, from, to *build.Release, checker *typecheck.Checker) (_ portTally, err error) {
+	request := port.Request{Patch: from.Entry(fix).Patch, Checker: checker}
+	if request.Source, err = from.With(from.Control(from.Entry(fix))); err != nil {
+		return t, err
+	}
+	if request.Target, err = to.With(to.Control(to.Entry(fix))); err != nil {
+		return t, err
+	}
+	t.tried++
+	if merged, err := merge.Port(request.Patch, request.Source, request.Target); err != nil || len(merged.Conflicts) > 0 {
+		return t, err
+	}
+	t.merged++
+	outcome, err := port.Port(ctx, request)
+	if err == nil && outcome.Status == port.Ported {
+		t.landed++
+	}
+	return t, err
+}
