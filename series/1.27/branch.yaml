@@ -14,3 +14,24 @@ omitted:
   cpu-restart:
     status: upstream
     reason: Fixed by https://github.com/kubernetes/kubernetes/pull/90377.
+  device-reservation-race:
+    status: affected
+    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
+  device-reuse-race:
+    status: affected
+    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
+  device-vanished-panic:
+    status: not-affected
+    reason: Up to 1.32 the devices are held by value, so one that has gone is no nil pointer.
+  stale-active-pods:
+    status: not-affected
+    reason: This release lists the active pods under the lock.
+  cpu-restart-shared:
+    status: affected
+    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
+  cpu-checkpoint-atomic:
+    status: affected
+    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
+  cpu-empty-pool-restart:
+    status: not-affected
+    reason: The option strict-cpu-reservation exists only from 1.32.

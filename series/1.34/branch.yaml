@@ -17,3 +17,24 @@ omitted:
   running-container-detection:
     status: upstream
     reason: Fixed in v1.27.6; see https://github.com/kubernetes/kubernetes/issues/118559.
+  device-reservation-race:
+    status: affected
+    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
+  device-reuse-race:
+    status: affected
+    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
+  device-vanished-panic:
+    status: affected
+    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
+  stale-active-pods:
+    status: affected
+    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
+  cpu-restart-shared:
+    status: affected
+    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
+  cpu-checkpoint-atomic:
+    status: affected
+    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
+  cpu-empty-pool-restart:
+    status: affected
+    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
