@@ -158,9 +158,7 @@ func mistakable(base, side []*item, match []int, i int) bool {
 func likeness(a, b *item) float64 { return overlap(a.wordCounts(), b.wordCounts()) }
 
 func (it *item) wordCounts() map[string]int {
-	if it.words == nil {
-		it.words = counts(word.FindAllString(it.code, -1))
-	}
+	it.counted.Do(func() { it.words = counts(word.FindAllString(it.code, -1)) })
 	return it.words
 }
 

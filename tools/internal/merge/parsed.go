@@ -46,23 +46,28 @@ func parseTree(src string) *ast.File {
 	return tree
 }
 
-// parseAhead reads the files on another CPU, last first, so that it meets the
-// merge halfway. The function that it returns forgets every reading.
-func (p *porter) parseAhead(names []string) func() {
+func (p *porter) plainlySound(base, ours, theirs, text string) bool {
+	once, _ := p.sound.LoadOrStore([3]string{base, ours, theirs}, sync.OnceValue(func() bool { return plainlySound(base, ours, theirs, text) }))
+	return once.(func() bool)()
+}
+
+// readAhead does on another CPU what the merge will want of each Go file, last
+// file first. The function that it returns forgets every reading.
+func (p *porter) readAhead(names []string) func() {
 	var ahead sync.WaitGroup
 	ahead.Go(func() {
-		for _, name := range slices.Backward(names) {
-			var texts []string
-			for _, tree := range []*patch.Tree{p.target, p.patched, p.source} {
-				if f, err := tree.Read(name); err == nil && f != nil && gofmt.Covers(name) {
-					texts = append(texts, string(f.Data))
-				}
+		for _, name := range slices.Backward(slices.DeleteFunc(names, func(name string) bool { return !gofmt.Covers(name) })) {
+			var texts [3]string
+			for i, tree := range []*patch.Tree{p.source, p.patched, p.target} {
+				f, _ := tree.Read(name) // the merge reports a failure
+				texts[i] = string(f.Bytes())
 			}
-			if len(texts) == 3 && texts[0] != texts[2] {
-				for _, text := range texts {
-					_, _ = parseFile(text) // the merge reports what does not parse
-					simpleStatements(text)
+			if text, conflicts := Lines(texts[0], texts[1], texts[2]); conflicts == 0 && text != "" {
+				if texts[0] != "" && texts[0] != texts[2] {
+					p.plainlySound(texts[0], texts[1], texts[2], text)
 				}
+				parseTree(text)
+				_ = gofmt.Check([]byte(texts[2]), []byte(text)) // it remembers what is clean
 			}
 		}
 	})

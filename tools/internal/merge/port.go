@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/kubequilt/kubequilt/tools/internal/gofmt"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
@@ -49,7 +50,7 @@ func Port(change *patch.Patch, source, target *patch.Tree) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer p.parseAhead(names)()
+	defer p.readAhead(slices.Clone(names))()
 	renamedFrom := map[string]string{}
 	for _, f := range change.Files {
 		if f.IsRename && p.read(source, f.OldName) != nil && p.read(patched, f.OldName) == nil && p.read(source, f.NewName) == nil && p.read(target, f.OldName) != nil {
@@ -86,6 +87,7 @@ type porter struct {
 	notes     []Note
 	conflicts []Conflict
 	ledger    *ledger
+	sound     sync.Map // by three texts, a function that runs plainlySound once
 	// err is the first failure to read a tree, which makes the rest void.
 	err      error
 	listings map[treePath][]string
@@ -206,6 +208,9 @@ func (p *porter) changeFile(name string, base, ours *patch.File) {
 	m := &merger{conflicts: conflicts}
 	switch {
 	case !gofmt.Covers(name) || b == t || b == o:
+	case conflicts == 0 && p.plainlySound(b, o, t, text):
+		p.finish(name, text, o, t, m)
+		return
 	case conflicts > 0:
 		rest := p.followDeclarations(name, b, o, t)
 		t = p.text(p.result, name) // a declaration may have moved within the file

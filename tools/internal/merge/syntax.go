@@ -7,6 +7,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"strings"
+	"sync"
 )
 
 // A Go file is read as lists of items, and an item as tokens and further lists.
@@ -37,6 +38,7 @@ type item struct {
 	indent  string
 	ownLine bool
 	words   map[string]int
+	counted sync.Once
 }
 
 // atom is a token or a list.

@@ -34,6 +34,12 @@ func (p *porter) checkNames(name, text, ours string) {
 // checkStatements refuses a merged text that runs a statement more often than a
 // side that removed or moved it. That happens when the other side moved it too.
 func (p *porter) checkStatements(name, base, ours, theirs, text string) {
+	if revived := revivedStatements(base, ours, theirs, text); len(revived) > 0 {
+		p.conflict(name, "one side moved %q, which the other removed, changed or moved elsewhere", slices.Min(revived))
+	}
+}
+
+func revivedStatements(base, ours, theirs, text string) []string {
 	b, o, t, result := simpleStatements(base), simpleStatements(ours), simpleStatements(theirs), simpleStatements(text)
 	var revived []string
 	for s, n := range b {
@@ -41,9 +47,7 @@ func (p *porter) checkStatements(name, base, ours, theirs, text string) {
 			revived = append(revived, s.code)
 		}
 	}
-	if len(revived) > 0 {
-		p.conflict(name, "one side moved %q, which the other removed, changed or moved elsewhere", slices.Min(revived))
-	}
+	return revived
 }
 
 // scoped is a statement in a function, or with no function anywhere in a file.
