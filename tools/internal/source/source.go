@@ -2,6 +2,7 @@
 package source
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"sync"
 	"time"
 
@@ -63,6 +65,7 @@ type record struct {
 	Modified time.Time
 	Hash     string
 	Released time.Time
+	index    []byte // of its files; stored after the record's line
 }
 
 // Pinned returns a release that must have this hash.
@@ -85,7 +88,7 @@ func (s *Store) Release(ctx context.Context, version string) (*Base, error) {
 		if err != nil {
 			return nil, err
 		}
-		files, err := openModuleZip(rec.Zip, Module+"@"+version)
+		files, err := openModuleZip(rec.Zip, Module+"@"+version, rec.index)
 		if err != nil {
 			return nil, fmt.Errorf("reading %s: %w", rec.Zip, err)
 		}
@@ -95,9 +98,11 @@ func (s *Store) Release(ctx context.Context, version string) (*Base, error) {
 }
 
 func (s *Store) locate(ctx context.Context, version string) (record, error) {
-	path := filepath.Join(s.Cache.Dir, "releases", version+".json")
+	path := filepath.Join(s.Cache.Dir, "releases", version+".index")
 	var rec record
-	if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &rec) == nil {
+	stored, _ := os.ReadFile(path) // one that cannot be read is made again
+	if line, index, _ := bytes.Cut(stored, []byte("\n")); json.Unmarshal(line, &rec) == nil {
+		rec.index = index
 		if info, err := os.Stat(rec.Zip); err == nil && info.Size() == rec.Size && info.ModTime().Equal(rec.Modified) {
 			return rec, nil
 		}
@@ -115,7 +120,7 @@ func (s *Store) locate(ctx context.Context, version string) (record, error) {
 	if err != nil {
 		return rec, err
 	}
-	if err := safefile.Write(path, data); err != nil {
+	if err := safefile.Write(path, slices.Concat(data, []byte("\n"), rec.index)); err != nil {
 		return rec, fault.HostLacks("cannot write the cache (%w); set %s to a directory of yours", err, cache.EnvDir)
 	}
 	return rec, nil
@@ -142,6 +147,9 @@ func download(ctx context.Context, version string) (record, error) {
 	// Go reports the hash that it stored at download time, not that of the file as it is now.
 	if rec.Hash, err = dirhash.HashZip(module.Zip, dirhash.Hash1); err != nil {
 		return record{}, fault.BadInput("%s is damaged (%w); remove it and run again", module.Zip, err)
+	}
+	if rec.index, err = indexZip(module.Zip, Module+"@"+version); err != nil {
+		return record{}, err
 	}
 	var meta struct{ Time time.Time }
 	if data, err := os.ReadFile(module.Info); err == nil && json.Unmarshal(data, &meta) == nil {
