@@ -198,7 +198,8 @@ func (l *listMerge) apply(r run) bool {
 	for _, it := range r.items {
 		added = append(added, it.asMerged())
 	}
-	at, ok := start, false
+	var at int
+	var ok bool
 	if r.from < r.to {
 		at, ok = l.replace(r, added)
 	} else {

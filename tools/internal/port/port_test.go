@@ -53,8 +53,8 @@ func want(t *testing.T, r Request, o *Outcome, status Status, body string) {
 	if err := applied.Apply(o.Patch); err != nil {
 		t.Fatal(err)
 	}
-	if got := string(must(applied.Read("a.go")).Data); got != file(body) || o.Patch.Header.Subject != "Run twice" {
-		t.Errorf("%q makes\n%s", o.Patch.Header.Subject, got)
+	if got := string(must(applied.Read("a.go")).Data); got != file(body) || o.Patch.Subject != "Run twice" {
+		t.Errorf("%q makes\n%s", o.Patch.Subject, got)
 	}
 }
 

@@ -31,7 +31,7 @@ func (r *repairer) families(s *state, sites []*site) []rewrite {
 			if !ok {
 				continue
 			}
-			family := cmp.Or(u.symbol.pkg, "."+u.symbol.name)
+			family := cmp.Or(u.pkg, "."+u.symbol.name)
 			whole[family], byDir[family+" "+d.dir()] = join(whole[family], w), join(byDir[family+" "+d.dir()], w)
 			for _, at := range sites {
 				wanted[family] = wanted[family] || at.dir() == d.dir()
@@ -82,7 +82,7 @@ func (d *document) uses() []use {
 				u.owner = declarer(d.info.TypeOf(parent.X))
 				break
 			}
-			u.node, u.symbol.pkg, u.object = parent, u.owner.Path(), u.owner.Scope().Lookup(name.Name)
+			u.node, u.pkg, u.object = parent, u.owner.Path(), u.owner.Scope().Lookup(name.Name)
 			if index, ok := stack[len(stack)-2].(*ast.IndexExpr); ok && index.X == parent {
 				u.node, u.instance = index, "["+types.ExprString(index.Index)+"]"
 			} else if args := d.info.Instances[name].TypeArgs; args.Len() == 1 {
@@ -93,7 +93,7 @@ func (d *document) uses() []use {
 				u.owner = declarer(d.info.TypeOf(literal))
 			}
 		}
-		if u.symbol.pkg != "" || u.owner != nil && slices.ContainsFunc(d.state.errors, func(e typeError) bool { return e.pos == name.Pos() && e.Symbol != "" }) {
+		if u.pkg != "" || u.owner != nil && slices.ContainsFunc(d.state.errors, func(e typeError) bool { return e.pos == name.Pos() && e.Symbol != "" }) {
 			all = append(all, u)
 		}
 		return true
@@ -120,18 +120,18 @@ func (u use) rename() (rewrite, bool) {
 		replaced := u.history.replacements(dir)
 		maps.Copy(successors, replaced[u.symbol])
 		if u.inferred != "" {
-			maps.Copy(successors, replaced[symbol{u.symbol.pkg, u.symbol.name, u.inferred}])
+			maps.Copy(successors, replaced[symbol{u.pkg, u.symbol.name, u.inferred}])
 		}
-		if u.symbol.pkg != "" && dir == home {
+		if u.pkg != "" && dir == home {
 			for bare := range replaced[symbol{name: u.symbol.name}] {
-				successors[symbol{cmp.Or(bare.pkg, u.symbol.pkg), bare.name, bare.instance}] = true
+				successors[symbol{cmp.Or(bare.pkg, u.pkg), bare.name, bare.instance}] = true
 			}
 		}
 	}
 	var found []expression
 	for next := range successors {
 		if next.pkg == "" {
-			if u.symbol.pkg == "" && inModule && u.history.isRenamed(home, u.symbol.name, next.name) {
+			if u.pkg == "" && inModule && u.history.isRenamed(home, u.symbol.name, next.name) {
 				found = append(found, expression{code: next.name})
 			}
 			continue
@@ -148,9 +148,9 @@ func (u use) rename() (rewrite, bool) {
 		case next.name == u.symbol.name: // it has moved
 			same = true
 		case inModule:
-			same = next.pkg == u.symbol.pkg && u.history.isRenamed(home, u.symbol.name, next.name)
+			same = next.pkg == u.pkg && u.history.isRenamed(home, u.symbol.name, next.name)
 		default: // the dependency's declarations are not at hand, so only for a generic and its forerunner
-			same = next.pkg == u.symbol.pkg && (u.instance == "") != (next.instance == "")
+			same = next.pkg == u.pkg && (u.instance == "") != (next.instance == "")
 		}
 		if e, ok := u.qualify(pkg, next.name+next.instance, u.node.Pos()); ok && same {
 			found = append(found, e)
