@@ -17,13 +17,7 @@ var _ = ginkgo.It("the kubelet survives a pod-resources List during GetPreferred
 		plugin := n.StartPlugin(gpu, deviceplugin.Devices(2))
 
 		ginkgo.By("deleting the resource's only holder, which is slow to exit")
-		leaving := n.RunPod("leaving", node.Devices(gpu, 1))
-		leaving.Main().HoldExit()
-		leaving.Delete()
-		n.Until("the holder to get SIGTERM", func() bool { return leaving.Main().View().Terminating })
-		// The sync loop is about to be blocked. An old kubelet records the exit
-		// only if a sync of the pod is queued by then.
-		leaving.Annotate("example.com/sync", "again")
+		leaving := slowlyLeavingHolder(n)
 
 		ginkgo.By("blocking the next pod's admission in the plugin")
 		gate := plugin.Block(deviceplugin.GetPreferredAllocation)
@@ -40,3 +34,15 @@ var _ = ginkgo.It("the kubelet survives a pod-resources List during GetPreferred
 		seen, listed := arriving.Main().View().Devices[gpu], arriving.ListedDevices(gpu)
 		suite.SymptomIf(len(seen) != 1 || !slices.Equal(seen, listed), "the pod has devices %v, and pod-resources lists %v", seen, listed)
 	})
+
+// slowlyLeavingHolder runs a pod with one device and deletes it. The pod exits on ReleaseExit.
+func slowlyLeavingHolder(n *node.Node) *node.Pod {
+	leaving := n.RunPod("leaving", node.Devices(gpu, 1))
+	leaving.Main().HoldExit()
+	leaving.Delete()
+	n.Until("the holder to get SIGTERM", func() bool { return leaving.Main().View().Terminating })
+	// The sync loop is about to be blocked. An old kubelet records the exit
+	// only if a sync of the pod is queued by then.
+	leaving.Annotate("example.com/sync", "again")
+	return leaving
+}

@@ -18,13 +18,7 @@ var _ = ginkgo.It("a device stays reserved through a pod-resources List during A
 		plugin := n.StartPlugin(gpu, deviceplugin.Devices(3))
 
 		ginkgo.By("deleting a holder that is slow to exit")
-		leaving := n.RunPod("leaving", node.Devices(gpu, 1))
-		leaving.Main().HoldExit()
-		leaving.Delete()
-		n.Until("the holder to get SIGTERM", func() bool { return leaving.Main().View().Terminating })
-		// The sync loop is about to be blocked. An old kubelet records the exit
-		// only if a sync of the pod is queued by then.
-		leaving.Annotate("example.com/sync", "again")
+		leaving := slowlyLeavingHolder(n)
 
 		ginkgo.By("blocking the next pod's admission in the plugin")
 		gate := plugin.Block(deviceplugin.Allocate)

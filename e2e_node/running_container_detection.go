@@ -17,21 +17,7 @@ var _ = ginkgo.It("a running device pod survives a kubelet restart", suite.Proof
 	n.StartKubelet(node.Kubelet{})
 	plugin := n.StartPlugin(gpu, deviceplugin.Devices(2))
 	pod := n.RunPod("trainer", node.Devices(gpu, 1))
-	before := pod.Main().View()
-
-	ginkgo.By("restarting the kubelet, which admits the pod again before the plugin is back")
-	plugin.HoldBack()
-	n.RestartKubelet()
-	n.Settle()
-	suite.Symptom(pod.Failure())
-	suite.Symptom(pod.Main().Undisturbed(before))
-
-	ginkgo.By("letting the plugin register: the pod's device is still its own")
-	plugin.Release()
-	n.AwaitPlugin(plugin)
-	other := n.RunPod("other", node.Devices(gpu, 1)).Main().View().Devices[gpu]
-	suite.SymptomIf(slices.Equal(other, before.Devices[gpu]), "two pods have device %v", other)
-	suite.Symptom(pod.Main().Undisturbed(before))
+	keepsDeviceAcrossRestart(n, plugin, pod)
 })
 
 // The other half of the fix: it must not take a reboot for a restart.
@@ -55,3 +41,22 @@ var _ = ginkgo.It("after a reboot a device pod does not run without its plugin",
 	})
 	suite.Watch(2*time.Second, staysDown)
 })
+
+// keepsDeviceAcrossRestart restarts the kubelet under a pod that has one of the plugin's two devices.
+func keepsDeviceAcrossRestart(n *node.Node, plugin *deviceplugin.Plugin, pod *node.Pod) {
+	before := pod.Main().View()
+
+	ginkgo.By("restarting the kubelet, which admits the pod again before the plugin is back")
+	plugin.HoldBack()
+	n.RestartKubelet()
+	n.Settle()
+	suite.Symptom(pod.Failure())
+	suite.Symptom(pod.Main().Undisturbed(before))
+
+	ginkgo.By("letting the plugin register: the pod's device is still its own")
+	plugin.Release()
+	n.AwaitPlugin(plugin)
+	other := n.RunPod("other", node.Devices(gpu, 1)).Main().View().Devices[gpu]
+	suite.SymptomIf(slices.Equal(other, before.Devices[gpu]), "two pods have device %v", other)
+	suite.Symptom(pod.Main().Undisturbed(before))
+}

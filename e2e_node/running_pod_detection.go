@@ -21,21 +21,7 @@ var _ = ginkgo.Describe("a pod survives a kubelet restart", suite.Proof("running
 
 	ginkgo.It("when a finished init container holds a device", func() {
 		pod := n.RunPod("trainer", node.InitContainer("warm-up", node.Devices(gpu, 1)), node.Devices(gpu, 1))
-		before := pod.Main().View()
-
-		ginkgo.By("restarting the kubelet, which admits the pod again before the plugin is back")
-		plugin.HoldBack()
-		n.RestartKubelet()
-		n.Settle()
-		suite.Symptom(pod.Failure())
-		suite.Symptom(pod.Main().Undisturbed(before))
-
-		ginkgo.By("letting the plugin register: the pod's device is still its own")
-		plugin.Release()
-		n.AwaitPlugin(plugin)
-		other := n.RunPod("other", node.Devices(gpu, 1)).Main().View().Devices[gpu]
-		suite.SymptomIf(slices.Equal(other, before.Devices[gpu]), "two pods have device %v", other)
-		suite.Symptom(pod.Main().Undisturbed(before))
+		keepsDeviceAcrossRestart(n, plugin, pod)
 	})
 
 	ginkgo.It("when a crash-looping container holds a device", func() {
