@@ -67,8 +67,12 @@ func (t portTally) add(ctx context.Context, fix string, from, to *build.Release,
 	if request.Target, err = to.With(to.Control(to.Entry(fix))); err != nil {
 		return t, err
 	}
+	patched := request.Source.Clone()
+	if err := patched.Apply(request.Patch); err != nil {
+		return t, err
+	}
 	t.tried++
-	if merged, err := merge.Port(request.Patch, request.Source, request.Target); err != nil || len(merged.Conflicts) > 0 {
+	if merged, err := merge.Port(request.Patch, request.Source, patched, request.Target); err != nil || len(merged.Conflicts) > 0 {
 		return t, err
 	}
 	t.merged++

@@ -47,14 +47,23 @@ func (r *Release) Patched() (*patch.Tree, error) { return r.With(r.Entries) }
 
 // With is the base with some of the series.
 func (r *Release) With(entries []*series.Entry) (*patch.Tree, error) {
+	tree := r.Stock()
 	for _, e := range entries {
-		for _, name := range e.Patch.Paths() {
-			if err := CheckPatchable(name); err != nil {
-				return nil, fault.BadInput("branch %s: %s: %w", r.Name, e.File(), err)
-			}
+		if err := r.Push(tree, e); err != nil {
+			return nil, err
 		}
 	}
-	return r.Apply(r.Source, entries)
+	return tree, nil
+}
+
+// Push applies one more patch to a tree of the release.
+func (r *Release) Push(tree *patch.Tree, e *series.Entry) error {
+	for _, name := range e.Patch.Paths() {
+		if err := CheckPatchable(name); err != nil {
+			return fault.BadInput("branch %s: %s: %w", r.Name, e.File(), err)
+		}
+	}
+	return r.Branch.Push(tree, e)
 }
 
 // CheckPatchable refuses a path whose changes would not reach the kubelet,

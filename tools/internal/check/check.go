@@ -26,17 +26,13 @@ type Result struct {
 // Branch checks a series. The error is for input that cannot be checked at all.
 func Branch(r *build.Release) (Result, error) {
 	c := checker{Release: r, result: Result{Branch: r.Name, Base: r.Base, Patches: len(r.Entries), Problems: []string{}, Unproven: []string{}}}
-	if _, err := r.Patched(); err != nil {
-		if fault.ExitCode(err) != fault.ExitFailed {
-			return c.result, err
-		}
-		c.result.Problems = append(c.result.Problems, err.Error())
-		return c.result, nil
-	}
 	tree := r.Stock()
 	for i, e := range r.Entries {
 		before := tree.Clone()
-		if err := r.Push(tree, e); err != nil {
+		if err := r.Push(tree, e); fault.ExitCode(err) == fault.ExitFailed {
+			c.result.Problems = append(c.result.Problems, err.Error())
+			break
+		} else if err != nil {
 			return c.result, err
 		}
 		if err := c.entry(e, before, tree); err != nil {

@@ -41,7 +41,7 @@ func carry(base, ours, theirs files) (files, *Result) {
 	for name := range ours {
 		patched.Set(name, must(ours.tree().Read(name)))
 	}
-	result := must(Port(must(patch.Between(patch.Header{}, source, patched)), source, theirs.tree()))
+	result := must(Port(must(patch.Between(patch.Header{}, source, patched)), source, patched, theirs.tree()))
 	got := files{}
 	for _, name := range must(result.Tree.List(".")) {
 		got[name] = string(must(result.Tree.Read(name)).Data)

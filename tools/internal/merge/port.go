@@ -35,13 +35,9 @@ type Result struct {
 	Conflicts []Conflict
 }
 
-// Port carries a patch that applies to source over to target. With no
+// Port carries a patch that turns source into patched over to target. With no
 // conflicts, the result parses, is formatted, and holds every change of the patch.
-func Port(change *patch.Patch, source, target *patch.Tree) (*Result, error) {
-	patched := source.Clone()
-	if err := patched.ApplyWith(change, patch.Nearest); err != nil {
-		return nil, err
-	}
+func Port(change *patch.Patch, source, patched, target *patch.Tree) (*Result, error) {
 	p := &porter{
 		source: source, patched: patched, target: target, result: target.Clone(),
 		listings: map[treePath][]string{}, imports: map[treePath][]Import{}, ledger: newLedger(),

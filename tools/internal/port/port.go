@@ -61,7 +61,7 @@ func Port(ctx context.Context, r Request) (*Outcome, error) {
 	if err := patched.ApplyWith(r.Patch, patch.Nearest); err != nil {
 		return nil, fault.BadInput("the patch does not apply to the base that it is said to be for: %w", err)
 	}
-	merged, err := merge.Port(r.Patch, r.Source, r.Target)
+	merged, err := merge.Port(r.Patch, r.Source, patched, r.Target)
 	if err != nil {
 		return nil, err
 	}
