@@ -112,11 +112,6 @@ var _ = ginkgo.It("a pod that asks for too many devices is rejected", suite.Guar
 var _ = ginkgo.It("an exclusive CPU is exclusive", suite.Guard, func() {
 	n := suite.Node()
 	n.StartKubelet(node.Kubelet{ExclusiveCPUs: 1})
-	cpusOf := func(pod *node.Pod) cpuset.CPUSet {
-		cpus, err := cpuset.Parse(pod.Main().View().CPUs)
-		n.Must(err)
-		return cpus
-	}
 	earlier := n.RunPod("earlier")
 
 	exclusive := cpusOf(n.RunPod("pinned", node.ExclusiveCPUs(1)))
@@ -133,3 +128,10 @@ var _ = ginkgo.It("an exclusive CPU is exclusive", suite.Guard, func() {
 		return nil
 	})
 })
+
+// cpusOf is the cpuset that a pod's main container sees.
+func cpusOf(pod *node.Pod) cpuset.CPUSet {
+	cpus, err := cpuset.Parse(pod.Main().View().CPUs)
+	suite.Node().Must(err)
+	return cpus
+}

@@ -11,8 +11,13 @@
 // or when its parent dies, it removes the node and exits.
 package contract
 
+import "fmt"
+
 // ExitHostLacks is the suite's exit code when the host cannot run a node.
 const ExitHostLacks = 3
+
+// CgroupV2Minor is the oldest minor whose kubelet knows cgroup v2.
+const CgroupV2Minor = 19
 
 // SymptomMarker in a failure message makes that failure red and not an error.
 const SymptomMarker = "SYMPTOM:"
@@ -52,6 +57,21 @@ type Spec struct {
 	// have the interfaces that the spec drives. Zero means no bound.
 	Since int `json:"since,omitempty"`
 	Until int `json:"until,omitempty"`
+	// WithStock says that the spec also starts a stock kubelet: that of the
+	// minor From, or of the tested kubelet's own if From is zero.
+	WithStock bool `json:"withStock,omitempty"`
+	From      int  `json:"from,omitempty"`
+}
+
+// OutOfRange says why the spec cannot drive a kubelet of this minor, or is empty.
+func (s Spec) OutOfRange(minor int) string {
+	switch {
+	case minor < s.Since:
+		return fmt.Sprintf("it needs 1.%d or later", s.Since)
+	case s.Until != 0 && minor > s.Until:
+		return fmt.Sprintf("it needs 1.%d or earlier", s.Until)
+	}
+	return ""
 }
 
 // Run asks for some specs to be run on one kubelet. All paths are absolute.
@@ -59,6 +79,8 @@ type Run struct {
 	Kubelet   string `json:"kubelet"`
 	Minor     int    `json:"minor"` // of the kubelet, such as 27
 	APIServer string `json:"apiServer"`
+	// Stock has, by minor, the stock kubelets that the specs also start.
+	Stock map[int]string `json:"stock,omitempty"`
 	// Workload is e2e_node/cmd/workload, statically linked: the only program
 	// in the node's images.
 	Workload string `json:"workload"`

@@ -22,11 +22,8 @@ const (
 	keptLogDir = "/opt/kubequilt/logs"
 )
 
-// The oldest kubelet that the node drives, and the oldest that knows cgroup v2.
-const (
-	oldestMinor   = 18
-	cgroupV2Minor = 19
-)
+// oldestMinor is that of the oldest kubelet that the node drives.
+const oldestMinor = 18
 
 var (
 	neededPrograms = []string{"containerd", "containerd-shim-runc-v2", "ctr", "runc", "etcd"}
@@ -48,7 +45,7 @@ func Isolate(ctx context.Context, run contract.Run) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if run.Minor < cgroupV2Minor && sandbox.CgroupV2() {
+	if run.Minor < contract.CgroupV2Minor && sandbox.CgroupV2() {
 		return 0, fmt.Errorf("%w: the 1.%d kubelet needs cgroup v1; boot with systemd.unified_cgroup_hierarchy=0",
 			sandbox.ErrHostLacks, run.Minor)
 	}
@@ -86,6 +83,11 @@ func sandboxConfig(run contract.Run) (sandbox.Config, error) {
 	}
 	for _, p := range [][2]string{{"kubelet", run.Kubelet}, {"kube-apiserver", run.APIServer}, {"workload", run.Workload}} {
 		if err := add(p[0], p[1]); err != nil {
+			return config, err
+		}
+	}
+	for minor, path := range run.Stock {
+		if err := add(stockKubelet(minor).program, path); err != nil {
 			return config, err
 		}
 	}

@@ -31,13 +31,13 @@ func (n *Node) LaunchKubelet(options Kubelet) {
 	n.Must(err)
 	cpus, err := cpuset.Parse(strings.TrimSpace(string(online)))
 	n.Must(err)
-	config, err := options.config(n.order.Minor, cpus)
+	config, err := options.config(n.installed.minor, cpus)
 	n.Must(err)
 	data, err := json.MarshalIndent(config, "", "  ")
 	n.Must(err)
 	n.Must(os.WriteFile(kubeletConfigFile, data, 0o644))
 	n.kubeletOptions = options
-	n.kubelet, err = startProcess("kubelet", options.flags(n.order.Minor)...)
+	n.kubelet, err = startProgram("kubelet", n.installed.program, options.flags(n.installed.minor)...)
 	n.Must(err)
 }
 

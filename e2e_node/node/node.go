@@ -58,6 +58,7 @@ type Node struct {
 
 	etcd, apiServer, runtime, kubelet *process
 
+	installed      kubeletBuild // what the next start runs
 	kubeletOptions Kubelet
 	plugins        []*deviceplugin.Plugin
 	probes         int // pods that Settle has made
@@ -68,6 +69,7 @@ type Node struct {
 // ends with the sandbox.
 func Start(order Order, fail func(error)) (*Node, error) {
 	n := &Node{order: order, fail: fail}
+	n.InstallTested()
 	if err := sandbox.Verify(); err != nil {
 		return n, err
 	}
@@ -104,6 +106,7 @@ func (n *Node) Reset() {
 	n.plugins, n.kubeletOptions, n.probes = nil, Kubelet{}, 0
 	n.powerOff()
 	n.kubelet = nil
+	n.InstallTested()
 	for _, dir := range []string{KubeletDir, runtimeDir, controlDir, staticPodDir, "/var/log/pods", "/var/log/containers"} {
 		n.Must(os.RemoveAll(dir))
 	}

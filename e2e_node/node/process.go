@@ -23,15 +23,20 @@ type process struct {
 }
 
 func startProcess(name string, args ...string) (*process, error) {
+	return startProgram(name, name, args...)
+}
+
+// startProgram is startProcess for a daemon that has more than one program.
+func startProgram(name, program string, args ...string) (*process, error) {
 	log, err := os.OpenFile(logPath(name), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = log.Close() }()
-	if _, err := fmt.Fprintf(log, "=== %s %s\n", name, strings.Join(args, " ")); err != nil {
+	if _, err := fmt.Fprintf(log, "=== %s %s\n", program, strings.Join(args, " ")); err != nil {
 		return nil, err
 	}
-	p := &process{name: name, cmd: exec.Command(filepath.Join(binDir, name), args...), exited: make(chan struct{})}
+	p := &process{name: name, cmd: exec.Command(filepath.Join(binDir, program), args...), exited: make(chan struct{})}
 	if p.logOffset, err = log.Seek(0, io.SeekEnd); err != nil {
 		return nil, err
 	}

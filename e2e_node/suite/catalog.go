@@ -45,12 +45,14 @@ func describe(name string, labels []string) (contract.Spec, error) {
 			continue
 		}
 		key, value, _ := strings.Cut(decorator, "=")
-		minor, _ := strconv.Atoi(value) // Since and Until wrote it
+		minor, _ := strconv.Atoi(value) // a decorator wrote it
 		switch key {
 		case "slow":
 			spec.Slow = true
 		case "bench":
 			spec.Bench = true
+		case "stock":
+			spec.WithStock, spec.From = true, minor
 		case "since":
 			spec.Since = max(spec.Since, minor)
 		case "until":
@@ -75,15 +77,4 @@ func describe(name string, labels []string) (contract.Spec, error) {
 		spec.Labels = slices.Insert(spec.Labels, 0, spec.Fix)
 	}
 	return spec, nil
-}
-
-// outOfRange says why the spec cannot drive this kubelet, or is empty.
-func outOfRange(spec contract.Spec, minor int) string {
-	switch {
-	case minor < spec.Since:
-		return fmt.Sprintf("needs kubelet 1.%d or newer", spec.Since)
-	case spec.Until != 0 && minor > spec.Until:
-		return fmt.Sprintf("needs kubelet 1.%d or older", spec.Until)
-	}
-	return ""
 }

@@ -32,7 +32,7 @@ var _ = ginkgo.BeforeEach(func() {
 	report := ginkgo.CurrentSpecReport()
 	spec, err := describe(report.FullText(), report.Labels())
 	current.Must(err)
-	if reason := outOfRange(spec, order.Minor); reason != "" {
+	if reason := spec.OutOfRange(order.Minor); reason != "" {
 		ginkgo.Skip(reason)
 	}
 	current.Reset()

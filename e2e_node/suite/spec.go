@@ -29,7 +29,12 @@ func Since(minor int) ginkgo.Labels { return label("since", strconv.Itoa(minor))
 // Until marks a spec that needs the kubelet of this minor or an older one.
 func Until(minor int) ginkgo.Labels { return label("until", strconv.Itoa(minor)) }
 
+// UpgradeFrom marks a spec that also starts the stock kubelet of this minor, with Node.InstallStockOf.
+func UpgradeFrom(minor int) ginkgo.Labels { return label("stock", strconv.Itoa(minor)) }
+
 var (
+	// WithStock marks a spec that also starts the branch's stock kubelet, with Node.InstallStock.
+	WithStock = label("stock", "")
 	// Guard marks a spec that is green on every kubelet.
 	Guard = label(string(contract.Guard), "")
 	// Slow marks a spec that takes over a minute.

@@ -13,13 +13,13 @@ import (
 )
 
 func TestDescribe(t *testing.T) {
-	got, err := describe("x", slices.Concat(Since(20), ginkgo.Label("extra"), Proof("fix"), Slow, Since(27), Until(30), Until(37)))
-	want := contract.Spec{Name: "x", Kind: contract.Proof, Fix: "fix", Labels: []string{"fix", "extra"}, Slow: true, Since: 27, Until: 30}
+	got, err := describe("x", slices.Concat(Since(20), ginkgo.Label("extra"), Proof("fix"), Slow, Since(27), Until(30), Until(37), UpgradeFrom(20)))
+	want := contract.Spec{Name: "x", Kind: contract.Proof, Fix: "fix", Labels: []string{"fix", "extra"}, Slow: true, Since: 27, Until: 30, WithStock: true, From: 20}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
 	for minor, runs := range map[int]bool{26: false, 27: true, 30: true, 31: false} {
-		if reason := outOfRange(got, minor); (reason == "") != runs {
+		if reason := got.OutOfRange(minor); (reason == "") != runs {
 			t.Errorf("1.%d: got %q", minor, reason)
 		}
 	}

@@ -150,7 +150,7 @@ func describeSurvey(t *text, s nodetest.Survey, withDefects bool) {
 	if withDefects && len(s.Defects) > 0 {
 		t.line("\nDEFECT\tIN THIS KUBELET\tSYMPTOM")
 		for _, d := range s.Defects {
-			t.line("%s\t%s\t%s", d.Fix, d.Finding, d.Symptom)
+			t.line("%s\t%s\t%s", d.Fix, d.Finding, cmp.Or(d.Symptom, d.Reason))
 		}
 	}
 }

@@ -86,14 +86,18 @@ func (h Host) machineFindings(branches []*series.Branch) []Finding {
 	_, sudoErr := exec.LookPath("sudo")
 	add("root", os.Geteuid() == 0 || h.Sudo && sudoErr == nil, fmt.Sprintf("uid %d", os.Geteuid()), rootCure(sudoErr == nil))
 	add("CPUs", runtime.NumCPU() >= 2, fmt.Sprint(runtime.NumCPU()), "use a machine with two or more: one is reserved, and one is given out")
-	_, err := os.Stat("/sys/fs/cgroup/cgroup.controllers")
-	isV1 := err != nil
 	for _, b := range branches {
 		if b.Needs.Cgroup == series.CgroupV1 {
-			add("cgroup v1", isV1, "the "+b.Name+" kubelet knows no other", "boot with systemd.unified_cgroup_hierarchy=0, or use another machine for "+b.Name)
+			add("cgroup v1", !CgroupV2(), "the "+b.Name+" kubelet knows no other", "boot with systemd.unified_cgroup_hierarchy=0, or use another machine for "+b.Name)
 		}
 	}
 	return findings
+}
+
+// CgroupV2 reports whether this machine has only the unified hierarchy.
+func CgroupV2() bool {
+	_, err := os.Stat("/sys/fs/cgroup/cgroup.controllers")
+	return err == nil
 }
 
 func rootCure(hasSudo bool) string {

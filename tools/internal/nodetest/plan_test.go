@@ -2,6 +2,7 @@ package nodetest
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -44,6 +45,34 @@ func TestRoles(t *testing.T) {
 	}
 	if roles := Roles([]contract.Spec{proof, {Name: "a label"}, {Name: "other"}}, b, Filter{Focus: regexp.MustCompile("label")}); len(roles) != 2 {
 		t.Errorf("in focus: %+v", roles)
+	}
+}
+
+func TestEveryDefectOfTheBranchIsInTheTable(t *testing.T) {
+	b := &series.Branch{}
+	for fix, trailer := range map[string]string{
+		"red": "Proof-E2E: red", "green": "Proof-E2E: green", "stuck": "Proof-E2E: stuck", "slow": "Proof-E2E: slow",
+		"unit": "Proof-Unit: ./pkg TestX", "vendors": "",
+	} {
+		b.Entries = append(b.Entries, series.NewEntry(fix, &patch.Patch{Header: patch.Header{Body: trailer}}))
+	}
+	var s Survey
+	s.note("red", contract.Result{Outcome: contract.Error})
+	s.note("red", contract.Result{Outcome: contract.Red, Message: "seen"})
+	s.note("red", contract.Result{Outcome: contract.Green})
+	s.note("green", contract.Result{Outcome: contract.Green})
+	s.note("stuck", contract.Result{Outcome: contract.Error})
+	s.noteUntested(b)
+	got := map[string]string{}
+	for _, d := range s.Defects {
+		got[d.Fix] = d.Finding + ": " + d.Symptom + d.Reason
+	}
+	want := map[string]string{
+		"red": "present: seen", "green": "absent: ", "stuck": "unknown: its spec did not run to the end",
+		"slow": "unknown: its specs were skipped", "unit": "unknown: it has only a unit proof, which needs the source",
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

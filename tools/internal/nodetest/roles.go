@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
+	"github.com/kubequilt/kubequilt/tools/internal/host"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
 	"github.com/kubequilt/kubequilt/tools/internal/status"
 )
@@ -59,11 +60,11 @@ func Roles(specs []contract.Spec, branch *series.Branch, filter Filter) []Role {
 
 // Unsuited is the reason why a spec cannot run on any kubelet of a branch, or empty.
 func Unsuited(spec contract.Spec, branch *series.Branch, filter Filter) string {
-	switch minor := series.Minor(branch.Name); {
-	case minor < spec.Since:
-		return fmt.Sprintf("it needs 1.%d or later", spec.Since)
-	case spec.Until != 0 && minor > spec.Until:
-		return fmt.Sprintf("it needs 1.%d or earlier", spec.Until)
+	switch reason := spec.OutOfRange(series.Minor(branch.Name)); {
+	case reason != "":
+		return reason
+	case spec.From != 0 && spec.From < contract.CgroupV2Minor && host.CgroupV2():
+		return fmt.Sprintf("it upgrades from 1.%d, which needs cgroup v1", spec.From)
 	case spec.Bench && (filter.Focus == nil || filter.Focus.String() == ""):
 		return "it only measures, for `make bench`"
 	case spec.Slow && filter.SkipSlow:

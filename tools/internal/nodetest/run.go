@@ -43,6 +43,9 @@ func (s *Suite) Run(ctx context.Context, branch *series.Branch, logDir string, b
 	if err != nil {
 		return err
 	}
+	if template.Stock, err = s.stockKubelets(ctx, branch, batches); err != nil {
+		return err
+	}
 	if err := safefile.MkdirAll(logDir); err != nil {
 		return err
 	}

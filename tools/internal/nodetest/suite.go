@@ -92,28 +92,3 @@ func copySource(module *patch.Tree, from fs.FS, also ...string) error {
 	}
 	return nil
 }
-
-// apiServer builds the one API server that serves every branch: the newest
-// that the repository or this binary pins.
-func (s *Suite) apiServer(ctx context.Context) (string, error) {
-	var repo *series.Repo
-	var newest string
-	for _, candidate := range []*series.Repo{s.Repo, {FS: kubequilt.Files}} {
-		names, err := candidate.Names()
-		if err != nil {
-			return "", err
-		}
-		if n := len(names); n > 0 && series.Minor(names[n-1]) > series.Minor(newest) {
-			repo, newest = candidate, names[n-1]
-		}
-	}
-	branch, err := repo.Branch(newest)
-	if err != nil {
-		return "", err
-	}
-	release, err := build.Open(ctx, s.Store, branch)
-	if err != nil {
-		return "", err
-	}
-	return s.Builder.APIServer(ctx, release)
-}

@@ -44,6 +44,8 @@ type Defect struct {
 	Fix     string `json:"fix"`
 	Finding string `json:"finding"` // present, absent or unknown
 	Symptom string `json:"symptom,omitempty"`
+	// Reason says why the finding is unknown.
+	Reason string `json:"reason,omitempty"`
 }
 
 // Survey runs the specs that suit one kubelet.
@@ -60,6 +62,8 @@ func (s *Suite) Survey(ctx context.Context, branch *series.Branch, kubelet strin
 		switch {
 		case origin != Patched && role.Kind == contract.Feature:
 			role.Skip = "a feature spec runs on the patched kubelet only"
+		case origin == Foreign && role.WithStock && role.From == 0:
+			role.Skip = "it swaps with the branch's stock kubelet, which a given one need not be built from"
 		case origin == Foreign: // the series says nothing about what another vendor's kubelet has
 			role.Skip = Unsuited(role.Spec, branch, filter)
 		}
@@ -83,6 +87,9 @@ func (s *Suite) Survey(ctx context.Context, branch *series.Branch, kubelet strin
 			survey.note(role.Fix, result)
 		}
 	}
+	if filter.Focus == nil || filter.Focus.String() == "" {
+		survey.noteUntested(branch)
+	}
 	slices.SortFunc(survey.Defects, func(a, b Defect) int { return strings.Compare(a.Fix, b.Fix) })
 	return survey, nil
 }
@@ -95,9 +102,24 @@ func (s *Survey) note(fix string, result contract.Result) {
 	switch d := &s.Defects[i]; {
 	case d.Finding == "present", result.Outcome == contract.Green:
 	case result.Outcome == contract.Red:
-		d.Finding, d.Symptom = "present", result.Message
+		d.Finding, d.Symptom, d.Reason = "present", result.Message, ""
 	default:
-		d.Finding = "unknown"
+		d.Finding, d.Reason = "unknown", "its spec did not run to the end"
+	}
+}
+
+// noteUntested lists the branch's defects that no spec has looked for, so that
+// their absence from the table is not taken for their absence from the kubelet.
+func (s *Survey) noteUntested(branch *series.Branch) {
+	for _, e := range branch.Entries {
+		if !e.HasProof() || slices.ContainsFunc(s.Defects, func(d Defect) bool { return d.Fix == e.Fix }) {
+			continue
+		}
+		reason := "its specs were skipped"
+		if len(e.NodeProofs()) == 0 {
+			reason = "it has only a unit proof, which needs the source"
+		}
+		s.Defects = append(s.Defects, Defect{Fix: e.Fix, Finding: "unknown", Reason: reason})
 	}
 }
 
