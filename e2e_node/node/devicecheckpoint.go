@@ -1,0 +1,50 @@
+package node
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+
+	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
+)
+
+const deviceCheckpoint = DevicePluginDir + "/kubelet_internal_checkpoint"
+
+// RewriteDeviceCheckpoint kills the kubelet, and replaces its device checkpoint
+// with what rewrite makes of it. It returns the new content.
+func (n *Node) RewriteDeviceCheckpoint(rewrite func([]byte) ([]byte, error)) []byte {
+	n.KillKubelet()
+	content, err := os.ReadFile(deviceCheckpoint)
+	n.Must(err)
+	content, err = rewrite(content)
+	n.Must(err)
+	n.Must(os.WriteFile(deviceCheckpoint, content, 0o600))
+	return content
+}
+
+// AwaitCheckpointed is AwaitPlugin for a kubelet that started on the checkpoint
+// planted. The Node may have offered the devices all along, so it also waits
+// until the kubelet has written them to a checkpoint of its own.
+func (n *Node) AwaitCheckpointed(plugin *deviceplugin.Plugin, planted []byte) {
+	n.Await("the devices of "+plugin.Resource()+" to be checkpointed", func() error {
+		content, err := os.ReadFile(deviceCheckpoint)
+		if err != nil {
+			return err
+		}
+		if bytes.Equal(content, planted) {
+			return errors.New("the kubelet has written no checkpoint")
+		}
+		var checkpoint struct {
+			Data struct{ RegisteredDevices map[string][]string }
+		}
+		if err := json.Unmarshal(content, &checkpoint); err != nil {
+			return err
+		}
+		if len(checkpoint.Data.RegisteredDevices[plugin.Resource()]) == 0 {
+			return errors.New("the checkpoint lists none")
+		}
+		return nil
+	})
+	n.AwaitPlugin(plugin)
+}
