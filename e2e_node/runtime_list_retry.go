@@ -1,0 +1,75 @@
+package e2e_node
+
+import (
+	"net"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
+	"github.com/kubequilt/kubequilt/e2e_node/node"
+	"github.com/kubequilt/kubequilt/e2e_node/suite"
+)
+
+var _ = ginkgo.It("a device pod survives a kubelet restart while the runtime fails its lists", suite.Proof("runtime-list-retry"), suite.Since(27), func() {
+	n := suite.Node()
+	proxy := n.StartRuntimeProxy()
+	ginkgo.DeferCleanup(proxy.Stop)
+	kubelet := node.Kubelet{Config: map[string]any{"containerRuntimeEndpoint": proxy.Endpoint()}}
+	n.StartKubelet(kubelet)
+	plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
+	pod := n.RunPod("trainer", node.Devices(gpu, 1))
+	before := pod.Main().View()
+
+	ginkgo.By("restarting the kubelet on a runtime that is ready, but fails its lists")
+	plugin.HoldBack()
+	n.KillKubelet()
+	proxy.FailLists()
+	n.LaunchKubelet(kubelet)
+	n.Until("the kubelet to go on without the lists, to insist or to give up", func() bool {
+		// One that does not retry asks up to three times, once for each manager.
+		return deviceManagerServes() || proxy.RefusedStartupLists() > 3 || !n.KubeletAlive()
+	})
+
+	ginkgo.By("letting the runtime recover")
+	proxy.MendLists()
+	if n.KubeletStarts() != nil {
+		n.RestartKubelet() // as its service manager would
+	}
+	n.Settle()
+	suite.Symptom(pod.Failure())
+	suite.Symptom(pod.Main().Undisturbed(before))
+
+	// A kubelet that lets pods wait for their plugin must not take this one for new.
+	suite.SymptomIf(pod.Status().Reason != "", "the running pod is held back: %s", pod.Status().Reason)
+})
+
+// Stock 1.27.3 kills a device pod at every restart.
+var _ = ginkgo.It("a device pod survives a kubelet restart while the runtime is down", suite.Guard, suite.Since(28), func() {
+	n := suite.Node()
+	n.StartKubelet(node.Kubelet{})
+	plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
+	pod := n.RunPod("trainer", node.Devices(gpu, 1))
+	before := pod.Main().View()
+
+	plugin.HoldBack()
+	n.KillKubelet()
+	n.StopRuntime()
+	n.LaunchKubelet(node.Kubelet{})
+	n.Until("the kubelet to give up on the runtime", func() bool { return !n.KubeletAlive() })
+
+	ginkgo.By("bringing the runtime back, and then the kubelet, as its service manager would")
+	n.StartRuntime()
+	n.RestartKubelet()
+	n.Settle()
+	suite.Symptom(pod.Failure())
+	suite.Symptom(pod.Main().Undisturbed(before))
+})
+
+// deviceManagerServes reports whether the last of the resource managers has started.
+func deviceManagerServes() bool {
+	conn, err := net.Dial("unix", node.DevicePluginDir+"/kubelet.sock")
+	if err == nil {
+		_ = conn.Close() // nothing was written
+	}
+	return err == nil
+}
