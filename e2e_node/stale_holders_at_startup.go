@@ -113,7 +113,7 @@ var _ = ginkgo.Describe("a restarted kubelet takes no live pod for a stale holde
 		n.KillKubelet()
 		rival := n.CreatePod("rival", node.ExclusiveCPUs(1))
 		restartAheadOfURL(n, url, plugin)
-		suite.SymptomIf(rival.Failure() == nil, "the rival was admitted, though the only CPU is taken")
+		suite.SymptomIf(rival.Rejection() == nil, "the rival was admitted, though the only CPU is taken")
 
 		ginkgo.By("letting the kubelet see the holder")
 		url.Release()

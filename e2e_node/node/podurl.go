@@ -64,7 +64,8 @@ func (u *PodURL) Release() { u.heldBack.Store(false) }
 func (u *PodURL) Close() { u.server.Close() }
 
 // Rejection returns the event with which the kubelet has refused the pod, or nil.
-// Unlike Failure it serves for a static pod, which gets no status when refused.
+// Unlike Failure it does not wait for the phase, which never follows for a static
+// pod, and for any other only once the kubelet has seen all sources.
 func (p *Pod) Rejection() error {
 	events := p.Events()
 	if i := slices.IndexFunc(events, isRejection); i >= 0 {
