@@ -24,9 +24,6 @@ omitted:
   retryable-admission:
     status: affected
     reason: After a reboot a new pod fails for good, and a checkpointed one starts with no plugin (https://github.com/kubernetes/kubernetes/issues/109595). The fix relies on the pod workers of 1.27.
-  device-reuse-race:
-    status: affected
-    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
   device-vanished-panic:
     status: not-affected
     reason: Up to 1.32 the devices are held by value, so one that has gone is no nil pointer.

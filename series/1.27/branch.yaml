@@ -14,9 +14,6 @@ omitted:
   cpu-restart:
     status: upstream
     reason: Fixed by https://github.com/kubernetes/kubernetes/pull/90377.
-  device-reuse-race:
-    status: affected
-    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
   device-vanished-panic:
     status: not-affected
     reason: Up to 1.32 the devices are held by value, so one that has gone is no nil pointer.
