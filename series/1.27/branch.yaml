@@ -20,9 +20,6 @@ omitted:
   stale-active-pods:
     status: not-affected
     reason: This release lists the active pods under the lock.
-  cpu-restart-shared:
-    status: affected
-    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
   cpu-checkpoint-atomic:
     status: affected
     reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
