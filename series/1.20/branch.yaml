@@ -29,9 +29,6 @@ omitted:
   cpu-restart-shared:
     status: not-affected
     reason: This release does not remember which cpusets it has applied.
-  cpu-checkpoint-atomic:
-    status: affected
-    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
   cpu-empty-pool-restart:
     status: not-affected
     reason: The option strict-cpu-reservation exists only from 1.32.

@@ -20,9 +20,6 @@ omitted:
   stale-active-pods:
     status: not-affected
     reason: This release lists the active pods under the lock.
-  cpu-checkpoint-atomic:
-    status: affected
-    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
   cpu-empty-pool-restart:
     status: not-affected
     reason: The option strict-cpu-reservation exists only from 1.32.
