@@ -19,7 +19,6 @@ var _ = ginkgo.It("a restarted shared container leaves a CPU that has become exc
 	n := suite.Node()
 	n.StartKubelet(node.Kubelet{ExclusiveCPUs: 1})
 	hook, endHook := heldPostStart()
-	witness := n.RunPod("witness").Main()
 	pod := n.CreatePod("shared", hook)
 	endHook(true)
 	n.Must(pod.Starts())
@@ -29,6 +28,8 @@ var _ = ginkgo.It("a restarted shared container leaves a CPU that has become exc
 	first := n.RunPod("first", node.ExclusiveCPUs(1))
 	n.Until("the shared pool shrinks", func() bool { return shared.View().CPUs != wide })
 	narrow := shared.View().CPUs
+	// This pod comes last, since an old kubelet never frees the CPUs of the pod that it admitted last.
+	witness := n.RunPod("witness").Main()
 
 	ginkgo.By("freeing the CPU while the reconcile loop sees no running instance")
 	shared.Exit(1)
