@@ -20,9 +20,6 @@ omitted:
   device-vanished-panic:
     status: not-affected
     reason: Up to 1.32 the devices are held by value, so one that has gone is no nil pointer.
-  cpu-checkpoint-atomic:
-    status: affected
-    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
   cpu-empty-pool-restart:
     status: affected
     reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
