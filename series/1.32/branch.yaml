@@ -20,6 +20,3 @@ omitted:
   device-vanished-panic:
     status: not-affected
     reason: Up to 1.32 the devices are held by value, so one that has gone is no nil pointer.
-  cpu-empty-pool-restart:
-    status: affected
-    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.

@@ -17,6 +17,3 @@ omitted:
   running-container-detection:
     status: upstream
     reason: Fixed in v1.27.6; see https://github.com/kubernetes/kubernetes/issues/118559.
-  cpu-empty-pool-restart:
-    status: affected
-    reason: Read from source. The fix has not been ported to this branch, nor the defect reproduced on it.
