@@ -43,6 +43,25 @@ var _ = ginkgo.It("a device pod survives a kubelet restart while the runtime fai
 	suite.SymptomIf(pod.Status().Reason != "", "the running pod is held back: %s", pod.Status().Reason)
 })
 
+// The 1.27 kubelet needs no such care: it posts NotReady while it waits for the lists.
+var _ = ginkgo.It("the node's lease is not renewed until the runtime answers its lists", suite.Feature("runtime-list-retry"), suite.Since(32), func() {
+	n := suite.Node()
+	proxy := n.StartRuntimeProxy()
+	ginkgo.DeferCleanup(proxy.Stop)
+	kubelet := node.Kubelet{Config: map[string]any{"containerRuntimeEndpoint": proxy.Endpoint()}}
+
+	// An earlier spec may have left a Lease. A kubelet renews it, or makes one, as it starts.
+	before := n.LeaseRenewal()
+	proxy.FailLists()
+	n.LaunchKubelet(kubelet)
+	n.Until("the kubelet to insist on the lists", func() bool { return proxy.RefusedStartupLists() > 3 })
+	suite.SymptomIf(n.LeaseRenewal() != before, "a kubelet that cannot start renewed the node's lease")
+
+	ginkgo.By("letting the runtime recover")
+	proxy.MendLists()
+	n.Until("the lease to be renewed", func() bool { return n.LeaseRenewal() != before })
+})
+
 // Stock 1.27.3 kills a device pod at every restart.
 var _ = ginkgo.It("a device pod survives a kubelet restart while the runtime is down", suite.Guard, suite.Since(28), func() {
 	n := suite.Node()
