@@ -1,0 +1,56 @@
+package contract
+
+// MaxSoakSteps bounds a soak, since the node keeps its logs in memory.
+const MaxSoakSteps = 2000
+
+// Soak asks "suite run" for a seeded random sequence in place of specs. It then
+// prints a JSON SoakEvent a line, and exits 0 once it has printed the result.
+type Soak struct {
+	Seed  uint64 `json:"seed"`
+	Steps int    `json:"steps"`
+}
+
+// SoakEvent has one field set.
+type SoakEvent struct {
+	Begins *SoakStep   `json:"begins,omitempty"`
+	Result *SoakResult `json:"result,omitempty"`
+}
+
+// SoakStep is one step. Those numbered above Soak.Steps close the run: they mend
+// the node, drain it and allocate everything.
+type SoakStep struct {
+	Number int    `json:"number"`
+	Kind   string `json:"kind"`
+	Text   string `json:"text"`
+}
+
+// SoakResult is how a soak ended.
+type SoakResult struct {
+	// Outcome is Red for a broken invariant, and Error if the node could not be driven.
+	Outcome   Outcome `json:"outcome"`
+	Invariant string  `json:"invariant,omitempty"`
+	// Message is what was seen, or the error.
+	Message string `json:"message,omitempty"`
+	// Played ends with the step at which the soak stopped.
+	Played   []SoakStep     `json:"played"`
+	Kinds    map[string]int `json:"kinds"` // how many of Played are of each kind
+	Observed SoakCounts     `json:"observed"`
+	Seconds  float64        `json:"seconds"`
+	Logs     string         `json:"logs,omitempty"`
+}
+
+// SoakCounts says how much a soak really saw, so that an empty run shows.
+type SoakCounts struct {
+	PodsCreated int `json:"podsCreated"`
+	PodsRan     int `json:"podsRan"`
+	// PodsRejected were new, and may have found no healthy device.
+	PodsRejected int `json:"podsRejected"`
+	// DeviceHolders and CPUHolders are the running containers with a device or an
+	// exclusive CPU, summed over the steps.
+	DeviceHolders int `json:"deviceHolders"`
+	CPUHolders    int `json:"cpuHolders"`
+	// Survivors are the containers that ran on, summed over the kubelet's starts.
+	Survivors int `json:"survivors"`
+	// IdleCrashes are the crash steps that found no running container.
+	IdleCrashes int `json:"idleCrashes"`
+}

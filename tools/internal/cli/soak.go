@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/e2e_node/contract"
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/proc"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+)
+
+const (
+	defaultSoakSteps = 100
+	// pickedSeeds keeps a picked seed short enough to type.
+	pickedSeeds = 1_000_000
+)
+
+type soakFlags struct {
+	contract.Soak
+	stock, sudo bool
+	kubelet     string
+}
+
+type soakReport struct {
+	Branch  string `json:"branch"`
+	Kubelet string `json:"kubelet"`
+	contract.Soak
+	contract.SoakResult
+	Replay string `json:"replay"`
+}
+
+func (a *app) soakCommand() *cobra.Command {
+	var f soakFlags
+	cmd := &cobra.Command{
+		Use:   "soak BRANCH",
+		Short: "Play a seeded random sequence of faults on a node",
+		Long: `Start a real node in private namespaces. Create and delete pods, crash containers, kill the
+kubelet, stop the runtime, reboot, and kill, delay or sicken the device plugin, in an order that
+the seed alone decides. After each step, check that no device or exclusive CPU has two holders,
+no running pod lost what it had or was killed, nothing leaked, and the kubelet did not crash.
+A broken invariant exits 1, and prints the command that replays it. It needs root.`,
+		Args:              oneBranch,
+		ValidArgsFunction: a.completeBranch(),
+	}
+	cmd.RunE = a.action(func(ctx context.Context, args []string) error {
+		if !cmd.Flags().Changed("seed") {
+			f.Seed = rand.Uint64N(pickedSeeds)
+		}
+		return a.soak(ctx, args[0], f)
+	})
+	cmd.Flags().Uint64Var(&f.Seed, "seed", 0, "play the sequence of seed `N` (default: a random one)")
+	cmd.Flags().IntVar(&f.Steps, "steps", defaultSoakSteps, fmt.Sprintf("play `N` steps, %d at most", contract.MaxSoakSteps))
+	cmd.Flags().BoolVar(&f.stock, "stock", false, "soak the stock kubelet")
+	cmd.Flags().StringVar(&f.kubelet, "kubelet", "", "soak the binary at `PATH`")
+	cmd.Flags().BoolVar(&f.sudo, "sudo", false, "start the node, and nothing else, through sudo")
+	cmd.MarkFlagsMutuallyExclusive("stock", "kubelet")
+	return cmd
+}
+
+func (a *app) soak(ctx context.Context, name string, f soakFlags) error {
+	if f.Steps < 1 || f.Steps > contract.MaxSoakSteps {
+		return fault.BadInput("--steps is %d: want 1 to %d", f.Steps, contract.MaxSoakSteps)
+	}
+	if name == series.All {
+		return fault.BadInput("soak takes one branch at a time, such as 1.37")
+	}
+	branch, err := a.repo.Branch(name)
+	if err != nil {
+		return err
+	}
+	suite := a.suite(nodeFlags{sudo: f.sudo})
+	if err := suite.Host.CanRunNode(branch); err != nil {
+		return err
+	}
+	if _, err := suite.Host.NodePrograms(ctx, branch.Needs); err != nil {
+		return err
+	}
+	kubelet, origin, err := a.chooseKubelet(ctx, branch, f.stock, f.kubelet)
+	if err != nil {
+		return err
+	}
+	result, err := suite.Soak(ctx, branch, kubelet, origin, f.Soak, filepath.Join(a.outputDir(branch.Name), "soak"))
+	if err != nil {
+		return err
+	}
+	report := soakReport{branch.Name, kubelet, f.Soak, result, f.replay(branch.Name, kubelet, len(result.Played))}
+	if err := a.print(report, report.describe); err != nil {
+		return err
+	}
+	return report.failure()
+}
+
+// replay is the shortest command that plays the steps so far. The closing ones follow the last.
+func (f soakFlags) replay(branch, kubelet string, played int) string {
+	command := "kubequilt soak " + branch
+	if f.stock {
+		command += " --stock"
+	}
+	if f.kubelet != "" {
+		command += " --kubelet " + proc.Quote(kubelet)
+	}
+	if f.sudo {
+		command += " --sudo"
+	}
+	return fmt.Sprintf("%s --seed %d --steps %d", command, f.Seed, max(1, min(played, f.Steps)))
+}
+
+func (r soakReport) failure() error {
+	switch r.Outcome {
+	case contract.Green:
+		return nil
+	case contract.Red:
+		return fmt.Errorf("seed %d broke an invariant at step %d", r.Seed, len(r.Played))
+	default:
+		return fmt.Errorf("seed %d ended in an error, with no verdict on the kubelet", r.Seed)
+	}
+}
+
+func (r soakReport) describe(t *text) {
+	if r.Outcome != contract.Green {
+		for _, step := range r.Played {
+			t.line("%4d  %s", step.Number, step.Text)
+		}
+	}
+	var kinds []string
+	for _, kind := range slices.Sorted(maps.Keys(r.Kinds)) {
+		kinds = append(kinds, fmt.Sprintf("%d %s", r.Kinds[kind], kind))
+	}
+	seen := r.Observed
+	t.line("steps: %s", strings.Join(kinds, ", "))
+	t.line("pods: %d created, %d ran, %d rejected with no healthy device; %s found nothing running",
+		seen.PodsCreated, seen.PodsRan, seen.PodsRejected, count(seen.IdleCrashes, "crash", "crashes"))
+	t.line("checked: %d device holders, %d exclusive CPU holders, %d containers across a kubelet restart",
+		seen.DeviceHolders, seen.CPUHolders, seen.Survivors)
+	switch r.Outcome {
+	case contract.Green:
+		t.line("%s, seed %d: no invariant broke in %s and %d closing ones (%.0fs)",
+			r.Branch, r.Seed, count(r.Steps, "step", "steps"), len(r.Played)-r.Steps, r.Seconds)
+		return
+	case contract.Red:
+		t.line("%s, seed %d: step %d broke the invariant %q", r.Branch, r.Seed, len(r.Played), r.Invariant)
+	default:
+		t.line("%s, seed %d: error at step %d", r.Branch, r.Seed, len(r.Played))
+	}
+	t.indented("  ", r.Message)
+	t.line("replay: %s", r.Replay)
+	if r.Logs != "" {
+		t.line("logs: %s", r.Logs)
+	}
+}
