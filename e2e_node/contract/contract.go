@@ -92,6 +92,8 @@ type Run struct {
 	// LogDir gets a directory for each spec that is not green.
 	LogDir string   `json:"logDir"`
 	Specs  []string `json:"specs"` // by name
+	// Soak, if set, is played in place of Specs.
+	Soak *Soak `json:"soak,omitempty"`
 }
 
 // Result is the outcome of one spec.

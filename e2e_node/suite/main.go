@@ -69,7 +69,7 @@ func run(path string) (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", path, err)
 	}
-	if len(request.Specs) == 0 {
+	if len(request.Specs) == 0 && request.Soak == nil {
 		return 0, nil
 	}
 	return node.Isolate(context.Background(), request)

@@ -19,6 +19,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/e2e_node/node"
+	"github.com/kubequilt/kubequilt/e2e_node/soak"
 )
 
 // The state of the one run that a process makes.
@@ -65,6 +66,9 @@ func runInside(stdout io.Writer) (err error) {
 	os.Stdout, formatter.ColorableStdOut = harnessLog, harnessLog
 	ginkgo.GinkgoWriter.TeeTo(harnessLog)
 	log.SetOutput(harnessLog)
+	if order.Soak != nil {
+		return soak.Run(order, stdout)
+	}
 
 	if current, err = node.Start(order, failSpec); err != nil {
 		logs, logErr := current.KeepLogs("node start")

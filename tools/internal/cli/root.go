@@ -66,7 +66,7 @@ Exit codes: 0 done; 1 a check, test or proof failed; 2 bad usage or input;
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.AddCommand(
 		a.statusCommand(), a.checkCommand(), a.applyCommand(), a.buildCommand(),
-		a.testCommand(), a.e2eCommand(), a.verifyCommand(), a.editCommand(), a.saveCommand(), a.doctorCommand(),
+		a.testCommand(), a.e2eCommand(), a.soakCommand(), a.verifyCommand(), a.editCommand(), a.saveCommand(), a.doctorCommand(),
 		a.portCommand(), a.backportCommand(), a.rebaseCommand(), a.branchCommand(), a.dropCommand(), a.continueCommand(), a.abortCommand(),
 	)
 	return root
