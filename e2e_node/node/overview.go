@@ -13,5 +13,13 @@ func (n *Node) Pods() map[string]*v1.Pod {
 	return pods
 }
 
+// Warnings returns the warning events of all pods.
+func (n *Node) Warnings() []v1.Event {
+	var list v1.EventList
+	n.Must(n.do(n.API.Get().Namespace(Namespace).Resource("events").
+		Param("fieldSelector", "involvedObject.kind=Pod,type="+v1.EventTypeWarning), &list))
+	return list.Items
+}
+
 // RuntimeCrash says why containerd ended, if it did so by itself.
 func (n *Node) RuntimeCrash() error { return n.runtime.crash() }

@@ -139,7 +139,7 @@ func (p *Pod) Starts() (failure error) {
 // UnexpectedAdmissionError", or is nil. After Node.Settle it misses no rejection.
 func (p *Pod) Failure() error {
 	events := p.Events()
-	rejection := slices.IndexFunc(events, isRejection)
+	rejection := slices.IndexFunc(events, IsRejection)
 	if rejection < 0 {
 		return ended(p.Status())
 	}
@@ -149,7 +149,8 @@ func (p *Pod) Failure() error {
 	return ended(v1.PodStatus{Phase: p.Status().Phase, Reason: events[rejection].Reason})
 }
 
-func isRejection(event v1.Event) bool {
+// IsRejection reports whether the event says that a pod was refused the resources that it asks for.
+func IsRejection(event v1.Event) bool {
 	return slices.Contains([]string{"UnexpectedAdmissionError", "TopologyAffinityError", "SMTAlignmentError"}, event.Reason) ||
 		strings.HasPrefix(event.Reason, "OutOf")
 }

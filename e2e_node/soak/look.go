@@ -41,9 +41,7 @@ func (p *pod) readStatus(object *v1.Pod) {
 	}
 	p.status = strings.Join(strings.Fields(string(status.Phase)+" "+status.Reason+" "+status.Message), " ")
 	p.waiting = status.Phase == v1.PodPending && status.Reason != ""
-	// A rejected pod has its reason at once, and its phase when its containers have been killed.
-	rejected := status.Reason == "UnexpectedAdmissionError" || strings.HasPrefix(status.Reason, "OutOf")
-	if p.fate == wanted && (rejected || status.Phase == v1.PodFailed || status.Phase == v1.PodSucceeded) {
+	if p.fate == wanted && (status.Phase == v1.PodFailed || status.Phase == v1.PodSucceeded) {
 		p.ending = p.status
 	}
 	for _, c := range p.containers {
@@ -112,12 +110,28 @@ func (p *player) readOffer() {
 	}
 }
 
-// awaitAdmission waits until a new kubelet has decided on the pods so far. It
-// takes them in order, and a pod that it must reject costs no container.
-func (p *player) awaitAdmission() {
+// awaitAdmission waits until a kubelet that started after since has decided on the
+// pods so far. It takes pods and sends events in order, and a pod that it must
+// reject costs no container. A rejection may reach the status ten seconds later.
+func (p *player) awaitAdmission(since time.Time) {
 	probe := p.node.CreatePod(fmt.Sprintf("probe-%d", len(p.result.Played)), node.Tweak(func(pod *v1.Pod) {
 		pod.Spec.NodeSelector = map[string]string{"kubequilt.invalid/no-such-label": "true"}
 	}))
-	p.node.Until("the kubelet to reject pod "+probe.Name, func() bool { return probe.Status().Phase == v1.PodFailed })
+	var warnings []v1.Event
+	p.node.Until("the kubelet to reject pod "+probe.Name, func() bool {
+		warnings = p.node.Warnings()
+		return slices.ContainsFunc(warnings, func(e v1.Event) bool { return e.InvolvedObject.Name == probe.Name })
+	})
 	probe.ForceDelete()
+	for _, event := range warnings {
+		if !node.IsRejection(event) || event.LastTimestamp.Time.Before(since.Truncate(time.Second)) {
+			continue
+		}
+		for _, pod := range p.state.pods {
+			// The next kubelet may yet admit a new pod whose status was never written.
+			if pod.name == event.InvolvedObject.Name && pod.fate == wanted && pod.ran() {
+				pod.ending = "rejected: " + event.Reason + " " + event.Message
+			}
+		}
+	}
 }

@@ -38,6 +38,7 @@ func (p *player) play(s step) *violation {
 	if v := p.crash(); v != nil { // killing the kubelet would hide it
 		return v
 	}
+	began := time.Now()
 	p.act(s)
 	p.model.act(s)
 	for _, pod := range p.state.pods {
@@ -48,11 +49,11 @@ func (p *player) play(s step) *violation {
 		return p.inspect()
 	}
 	if s.kind.startsKubelet() {
-		p.awaitAdmission()
+		p.awaitAdmission(began)
 	}
 	p.state.patient = s.kind == rest
 	defer p.model.settle()
-	for began := time.Now(); ; time.Sleep(lookPeriod) {
+	for began = time.Now(); ; time.Sleep(lookPeriod) {
 		if v := p.inspect(); v != nil {
 			return v
 		}
