@@ -16,9 +16,9 @@ var odds = []struct {
 	kind   kind
 	weight int
 }{
-	{createPod, 40}, {deletePod, 9}, {forceDeletePod, 6}, {crashContainer, 10},
-	{killKubelet, 5}, {startKubelet, 18}, {restartKubelet, 6}, {reboot, 3},
-	{stopRuntime, 5}, {startRuntime, 16}, {startEarly, 8},
+	{createPod, 40}, {deletePod, 9}, {forceDeletePod, 9}, {crashContainer, 10},
+	{killKubelet, 6}, {startKubelet, 14}, {restartKubelet, 4}, {reboot, 3},
+	{stopRuntime, 7}, {startRuntime, 14}, {startEarly, 12},
 	{killPlugin, 3}, {startPlugin, 14}, {delayPlugin, 3}, {sickenDevices, 4}, {healDevices, 14},
 }
 
@@ -53,6 +53,10 @@ func (p *planner) below(n int) int { return int(p.random.Uint64() % uint64(n)) }
 
 // draw returns a random step that the model allows.
 func (p *planner) draw() step {
+	// As a controller does, replace a pod that is gone, so that the two compete.
+	if n := len(p.steps); n > 0 && p.steps[n-1].kind == forceDeletePod && p.below(3) > 0 {
+		return p.creation(p.shapeOf(p.steps[n-1].pod))
+	}
 	total := 0
 	for _, o := range odds {
 		total += o.weight
@@ -91,6 +95,10 @@ func (p *planner) detail(k kind) step {
 // creation names the pod after its shape and its step.
 func (p *planner) creation(s shape) step {
 	return step{kind: createPod, pod: fmt.Sprintf("%s-%d", s.name, len(p.steps)+1), shape: s}
+}
+
+func (p *planner) shapeOf(pod string) shape {
+	return p.steps[slices.IndexFunc(p.steps, func(s step) bool { return s.pod == pod })].shape
 }
 
 // mend returns a step that brings back something that is down or sick.
