@@ -8,6 +8,9 @@ const MaxSoakSteps = 2000
 type Soak struct {
 	Seed  uint64 `json:"seed"`
 	Steps int    `json:"steps"`
+	// PodsWait promises that the kubelet lets a pod wait for its devices. A new pod
+	// that is rejected while the plugin is away then breaks an invariant too.
+	PodsWait bool `json:"podsWait"`
 }
 
 // SoakEvent has one field set.

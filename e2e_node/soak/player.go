@@ -26,6 +26,8 @@ type player struct {
 	kubelet node.Kubelet
 	plugin  *deviceplugin.Plugin
 	handles map[string]*node.Pod
+	// podsWait leaves no excuse for a rejection.
+	podsWait bool
 
 	model        model
 	state        state
@@ -42,7 +44,7 @@ func (p *player) play(s step) *violation {
 	p.act(s)
 	p.model.act(s)
 	for _, pod := range p.state.pods {
-		pod.excused = pod.excused || p.model.doubt && pod.shape.devices() > 0
+		pod.excused = pod.excused || !p.podsWait && p.model.doubt && pod.shape.devices() > 0
 	}
 	if !s.settles {
 		time.Sleep(s.pause)

@@ -32,7 +32,7 @@ func Run(order node.Order, stdout io.Writer) error {
 	log.SetFlags(log.Ltime | log.Lmicroseconds) // to line up with the kubelet's log
 	began, events := time.Now(), json.NewEncoder(stdout)
 	p := &player{
-		kubelet: kubeletFor(order.Minor), handles: map[string]*node.Pod{},
+		kubelet: kubeletFor(order.Minor), handles: map[string]*node.Pod{}, podsWait: order.Soak.PodsWait,
 		result: contract.SoakResult{Outcome: contract.Green, Played: []contract.SoakStep{}, Kinds: map[string]int{}},
 	}
 	var broken *violation

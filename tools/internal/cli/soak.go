@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/nodetest"
 	"github.com/kubequilt/kubequilt/tools/internal/proc"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
 )
@@ -21,6 +22,8 @@ const (
 	defaultSoakSteps = 100
 	// pickedSeeds keeps a picked seed short enough to type.
 	pickedSeeds = 1_000_000
+	// waitingFix makes a pod wait for its devices, so that no rejection is excused.
+	waitingFix = "retryable-admission"
 )
 
 type soakFlags struct {
@@ -87,6 +90,7 @@ func (a *app) soak(ctx context.Context, name string, f soakFlags) error {
 	if err != nil {
 		return err
 	}
+	f.PodsWait = origin == nodetest.Patched && branch.Entry(waitingFix) != nil
 	result, err := suite.Soak(ctx, branch, kubelet, origin, f.Soak, filepath.Join(a.outputDir(branch.Name), "soak"))
 	if err != nil {
 		return err
