@@ -1,6 +1,10 @@
 package soak
 
-import "github.com/kubequilt/kubequilt/e2e_node/node"
+import (
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/kubequilt/kubequilt/e2e_node/node"
+)
 
 // What the node has to give.
 const (
@@ -40,7 +44,9 @@ var (
 func (s shape) devices() int { return max(s.init, s.main+s.extra) }
 
 func (s shape) options() []node.PodOption {
-	var options []node.PodOption
+	// A container that has only just started has no handler yet, and as PID 1 it
+	// then ignores SIGTERM. It lasts until the grace period ends.
+	options := []node.PodOption{node.Tweak(func(pod *v1.Pod) { pod.Spec.TerminationGracePeriodSeconds = new(int64(5)) })}
 	if s.main > 0 {
 		options = append(options, node.Devices(resource, s.main))
 	}
