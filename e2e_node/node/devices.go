@@ -56,7 +56,7 @@ func (n *Node) Allocatable(resource string) int {
 // v1alpha1, the answer has devices only, without their topology.
 func (n *Node) PodResources() []*podresources.PodResources {
 	method := podresources.PodResourcesLister_List_FullMethodName
-	if n.order.Minor < 20 {
+	if n.installed.minor < 20 {
 		// On the wire, v1alpha1 is a subset of v1.
 		method = v1alpha1.PodResourcesLister_List_FullMethodName
 	}
