@@ -68,7 +68,7 @@ func (u *PodURL) Close() { u.server.Close() }
 // pod, and for any other only once the kubelet has seen all sources.
 func (p *Pod) Rejection() error {
 	events := p.Events()
-	if i := slices.IndexFunc(events, isRejection); i >= 0 {
+	if i := slices.IndexFunc(events, IsRejection); i >= 0 {
 		return fmt.Errorf("pod rejected: %s", events[i].Reason)
 	}
 	return nil

@@ -16,6 +16,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/host"
 	"github.com/kubequilt/kubequilt/tools/internal/proc"
 	"github.com/kubequilt/kubequilt/tools/internal/safefile"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
@@ -102,11 +103,8 @@ func (s *Suite) prepare(ctx context.Context, branch *series.Branch) (binary stri
 	return binary, run, err
 }
 
-// runNode reports every spec of run: those that a broken node never reached, as errors.
-func (s *Suite) runNode(ctx context.Context, binary string, run contract.Run, report func(contract.Result)) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
+// runSuite starts one node, and reports each line that it prints.
+func runSuite[Line any](ctx context.Context, h host.Host, binary string, run contract.Run, report func(Line)) error {
 	file, err := os.CreateTemp("", "kubequilt-run-*.json")
 	if err != nil {
 		return err
@@ -116,22 +114,40 @@ func (s *Suite) runNode(ctx context.Context, binary string, run contract.Run, re
 		return err
 	}
 	_, err = proc.Cmd{
-		Args: s.Host.AsRoot(binary, "run", file.Name()),
-		Stdout: &proc.LineWriter{Line: func(line string) {
-			var result contract.Result
-			if json.Unmarshal([]byte(line), &result) == nil && slices.Contains(run.Specs, result.Name) {
-				report(result)
+		Args: h.AsRoot(binary, "run", file.Name()),
+		Stdout: &proc.LineWriter{Line: func(text string) {
+			var line Line
+			if json.Unmarshal([]byte(text), &line) == nil {
+				report(line)
 			}
 		}},
 	}.Run(ctx)
+	if failure, ok := errors.AsType[*proc.Error](err); ok && proc.ExitCode(err) == contract.ExitHostLacks {
+		return fault.HostLacks("this machine cannot run a node: %s", lastWords(failure))
+	}
+	return err
+}
+
+func lastWords(failure *proc.Error) string {
+	return cmp.Or(proc.Tail(failure.Output, 10), failure.Err.Error())
+}
+
+// runNode reports every spec of run: those that a broken node never reached, as errors.
+func (s *Suite) runNode(ctx context.Context, binary string, run contract.Run, report func(contract.Result)) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	err := runSuite(ctx, s.Host, binary, run, func(result contract.Result) {
+		if slices.Contains(run.Specs, result.Name) {
+			report(result)
+		}
+	})
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	message := "the node suite gave no result"
 	if failure, ok := errors.AsType[*proc.Error](err); ok {
-		if message = cmp.Or(proc.Tail(failure.Output, 10), failure.Err.Error()); proc.ExitCode(err) == contract.ExitHostLacks {
-			return fault.HostLacks("this machine cannot run a node: %s", message)
-		}
+		message = lastWords(failure)
 	} else if err != nil {
 		return err
 	}
