@@ -2,8 +2,10 @@ package e2e_node
 
 import (
 	"net"
+	"slices"
 
 	"github.com/onsi/ginkgo/v2"
+	v1 "k8s.io/api/core/v1"
 
 	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
 	"github.com/kubequilt/kubequilt/e2e_node/node"
@@ -60,6 +62,23 @@ var _ = ginkgo.It("the node's lease is not renewed until the runtime answers its
 	ginkgo.By("letting the runtime recover")
 	proxy.MendLists()
 	n.Until("the lease to be renewed", func() bool { return n.LeaseRenewal() != before })
+})
+
+var _ = ginkgo.It("the node is not ready while the runtime fails its lists", suite.Feature("runtime-list-retry"), suite.Since(27), suite.Until(27), func() {
+	n := suite.Node()
+	proxy := n.StartRuntimeProxy()
+	ginkgo.DeferCleanup(proxy.Stop)
+	kubelet := node.Kubelet{Config: map[string]any{"containerRuntimeEndpoint": proxy.Endpoint()}}
+	n.StartKubelet(kubelet)
+
+	n.KillKubelet()
+	proxy.FailLists()
+	n.LaunchKubelet(kubelet)
+	n.Until("the kubelet to insist on the lists, and to report the node not ready", func() bool {
+		return proxy.RefusedStartupLists() > 3 && slices.ContainsFunc(n.Status().Conditions, func(c v1.NodeCondition) bool {
+			return c.Type == v1.NodeReady && c.Status == v1.ConditionFalse
+		})
+	})
 })
 
 // Stock 1.27.3 kills a device pod at every restart.
