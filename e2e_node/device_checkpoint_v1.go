@@ -39,7 +39,7 @@ var _ = ginkgo.Describe("a kubelet that starts on a V1 device checkpoint", func(
 		n.AwaitCheckpointed(plugin, planted)
 	}
 
-	ginkgo.It("starts no pod without its device, and knows who holds which", suite.Proof("device-checkpoint-v1"), suite.Since(20), func() {
+	knowsTheHolders := func() {
 		before := trainer.Main().View()
 		held := before.Devices[gpu]
 		restartOnV1()
@@ -64,7 +64,10 @@ var _ = ginkgo.Describe("a kubelet that starts on a V1 device checkpoint", func(
 		ginkgo.By("restarting the running pod's container")
 		trainer.Main().Restart()
 		startsWith(trainer, held...)
-	})
+	}
+	// Not on 1.27, whose stock kubelet reads V1 but fails a running device pod at every restart.
+	ginkgo.It("starts no pod without its device, and knows who holds which", suite.Proof("device-checkpoint-v1"), suite.Since(28), knowsTheHolders)
+	ginkgo.It("starts no pod without its device, and knows who holds which, before 1.27", suite.Proof("device-checkpoint-v1"), suite.Since(20), suite.Until(26), knowsTheHolders)
 
 	ginkgo.It("reports the same allocatable devices and NUMA nodes once the plugin is back", suite.Guard, suite.Since(21), func() {
 		want := []string{"dev-0 on [1]", "dev-1 on [1]"}

@@ -27,7 +27,8 @@ var _ = ginkgo.Describe("a pod that a restarted kubelet finds waiting", suite.Pr
 		startsOnCPU(successor, cpu)
 	})
 
-	ginkgo.It("gets the CPU of a younger pod that has finished", func() {
+	// The 1.18 kubelet can free a CPU as soon as its container has stopped.
+	ginkgo.It("gets the CPU of a younger pod that has finished", suite.Since(20), func() {
 		n := suite.Node()
 		// The kubelet is to end before a reconcile has collected the CPU.
 		n.StartKubelet(node.Kubelet{ExclusiveCPUs: 1, Config: map[string]any{"cpuManagerReconcilePeriod": "1h"}})
