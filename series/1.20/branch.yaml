@@ -32,3 +32,9 @@ omitted:
   cpu-empty-pool-restart:
     status: not-affected
     reason: The option strict-cpu-reservation exists only from 1.32.
+  runtime-list-retry:
+    status: not-affected
+    reason: The errors of the runtime's lists are dropped here too, but admission does not depend on the lists.
+  memory-init-restart:
+    status: not-affected
+    reason: This release has no memory manager.

@@ -23,3 +23,6 @@ omitted:
   cpu-empty-pool-restart:
     status: not-affected
     reason: The option strict-cpu-reservation exists only from 1.32.
+  device-checkpoint-v1:
+    status: upstream
+    reason: Fixed by https://github.com/kubernetes/kubernetes/pull/102882, whose reader puts every device on NUMA node 0.
