@@ -65,9 +65,10 @@ var _ = ginkgo.Describe("a kubelet that starts on a V1 device checkpoint", func(
 		trainer.Main().Restart()
 		startsWith(trainer, held...)
 	}
-	// Not on 1.27, whose stock kubelet reads V1 but fails a running device pod at every restart.
 	ginkgo.It("starts no pod without its device, and knows who holds which", suite.Proof("device-checkpoint-v1"), suite.Since(28), knowsTheHolders)
 	ginkgo.It("starts no pod without its device, and knows who holds which, before 1.27", suite.Proof("device-checkpoint-v1"), suite.Since(20), suite.Until(26), knowsTheHolders)
+	// The stock 1.27 kubelet reads V1, but fails a running device pod at every restart.
+	ginkgo.It("starts no pod without its device, and knows who holds which, on 1.27", suite.Feature("running-container-detection"), suite.Since(27), suite.Until(27), knowsTheHolders)
 
 	ginkgo.It("reports the same allocatable devices and NUMA nodes once the plugin is back", suite.Guard, suite.Since(21), func() {
 		want := []string{"dev-0 on [1]", "dev-1 on [1]"}
