@@ -28,6 +28,8 @@ var _ = ginkgo.It("the kubelet survives an admission while a pod worker allocate
 		ginkgo.By("admitting another pod, and letting the plugin answer")
 		n.RunPod("bystander")
 		gate.Release()
+		n.Until("the container to start or the kubelet to panic", func() bool { return early.Main().Running() || n.KubeletPanic() != nil })
+		suite.Symptom(n.KubeletPanic())
 		suite.Symptom(early.Starts())
 		seen := early.Main().View().Devices[gpu]
 		suite.SymptomIf(!slices.Equal(seen, gate.Devices()), "the pod has devices %v, and the plugin allocated %v", seen, gate.Devices())

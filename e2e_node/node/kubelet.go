@@ -86,6 +86,18 @@ func (n *Node) KubeletAlive() bool { return n.kubelet.alive() }
 // did so by itself.
 func (n *Node) KubeletCrash() error { return n.kubelet.crash() }
 
+// KubeletPanic is KubeletCrash, and also a panic that the kubelet has outlived.
+// Old kubelets go on without the goroutine, such as the worker of a pod.
+func (n *Node) KubeletPanic() error {
+	if err := n.KubeletCrash(); err != nil || n.kubelet == nil {
+		return err
+	}
+	if match := survivedPanic.FindStringSubmatch(n.kubelet.log()); match != nil {
+		return fmt.Errorf("kubelet panicked: %s", match[1])
+	}
+	return nil
+}
+
 // Settle waits until the kubelet has admitted, rejected or held back every pod
 // created so far, and has reported it. A kubelet takes pods and sends events in
 // order, so Settle runs one more plain pod and waits for the event of its start.

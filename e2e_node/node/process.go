@@ -84,9 +84,13 @@ func (p *process) crash() error {
 	if p == nil || p.stopped || p.alive() {
 		return nil
 	}
+	return fmt.Errorf("%s %s", p.name, describeCrash(p.log(), p.cmd.ProcessState.String()))
+}
+
+// log is what this instance has written.
+func (p *process) log() string {
 	log, _ := os.ReadFile(logPath(p.name)) // without it, the exit status must do
-	log = log[min(p.logOffset, int64(len(log))):]
-	return fmt.Errorf("%s %s", p.name, describeCrash(string(log), p.cmd.ProcessState.String()))
+	return string(log[min(p.logOffset, int64(len(log))):])
 }
 
 // await waits until check returns nil, unless the process crashes.
@@ -102,6 +106,8 @@ func (p *process) await(check func() error) error {
 var (
 	panicLine = regexp.MustCompile(`(?m)^(?:panic|fatal error): (.*?)(?: \[recovered.*\])?$`)
 	fatalLine = regexp.MustCompile(`(?m)^F\d{4} [^\]]*\] (.*)$`) // klog follows it with stacks
+	// survivedPanic is how kubelets up to 1.20 log a goroutine that has died.
+	survivedPanic = regexp.MustCompile(`\] Observed a panic: "?([^"\n]*)`)
 )
 
 func describeCrash(log, status string) string {

@@ -71,16 +71,17 @@ func (p *player) play(s step) *violation {
 
 // inspect looks at the node once, and checks what must always hold.
 func (p *player) inspect() *violation {
-	if v := p.crash(); v != nil {
-		return v
+	if err := p.node.KubeletCrash(); err != nil {
+		return violated(noCrash, "%v", err)
 	}
 	p.look()
 	p.node.Must(p.node.RuntimeCrash())
 	return p.state.judge(always)
 }
 
+// crash reads the kubelet's log, which is too slow for every look.
 func (p *player) crash() *violation {
-	if err := p.node.KubeletCrash(); err != nil {
+	if err := p.node.KubeletPanic(); err != nil {
 		return violated(noCrash, "%v", err)
 	}
 	return nil
