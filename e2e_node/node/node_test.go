@@ -64,6 +64,23 @@ func TestDescribeCrash(t *testing.T) {
 	}
 }
 
+func TestSurvivedPanic(t *testing.T) {
+	const prefix = "E0101 10:00:00.0 7 runtime.go:78] "
+	for log, want := range map[string]string{
+		prefix + "Observed a panic: boom\ngoroutine 9\n":                       "boom",
+		prefix + `Observed a panic: "nil map" (runtime error: nil map)` + "\n": "nil map",
+		prefix + "a plugin said Observed a panic: boom\n":                      "",
+	} {
+		got := ""
+		if match := survivedPanic.FindStringSubmatch(log); match != nil {
+			got = match[1]
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", log, got, want)
+		}
+	}
+}
+
 func TestPoll(t *testing.T) {
 	cause := errors.New("cause")
 	if err := poll("x", 0, func() error { return cause }); !errors.Is(err, cause) || !strings.Contains(err.Error(), "timed out") {
