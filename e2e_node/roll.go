@@ -13,15 +13,20 @@ import (
 )
 
 var _ = ginkgo.Describe("rolling from stock to this kubelet and back", suite.Guard, suite.WithStock, func() {
-	ginkgo.It("keeps every pod's devices and CPUs", suite.Until(21), func() {
+	// Stock 1.18 frees the CPUs that an init container has handed on, with or without a roll.
+	ginkgo.It("keeps the devices and CPUs of pods with no init container", suite.Until(18), func() {
 		rollForwardAndBack(node.Kubelet{ExclusiveCPUs: 1})
 	})
+	prepare := node.InitContainer("prepare", node.ExclusiveCPUs(1))
+	ginkgo.It("keeps every pod's devices and CPUs", suite.Since(19), suite.Until(21), func() {
+		rollForwardAndBack(node.Kubelet{ExclusiveCPUs: 1}, prepare)
+	})
 	ginkgo.It("keeps every pod's devices, CPUs and memory", suite.Since(22), func() {
-		rollForwardAndBack(node.Kubelet{ExclusiveCPUs: 1, MemoryPolicy: "Static"})
+		rollForwardAndBack(node.Kubelet{ExclusiveCPUs: 1, MemoryPolicy: "Static"}, prepare)
 	})
 })
 
-func rollForwardAndBack(options node.Kubelet) {
+func rollForwardAndBack(options node.Kubelet, pinnedPod ...node.PodOption) {
 	n := suite.Node()
 	n.InstallStock()
 	n.StartKubelet(options)
@@ -40,7 +45,7 @@ func rollForwardAndBack(options node.Kubelet) {
 		return pod
 	}
 	runPinned := func(name string) *node.Pod {
-		return run(name, node.ExclusiveCPUs(1), node.InitContainer("prepare", node.ExclusiveCPUs(1)))
+		return run(name, append([]node.PodOption{node.ExclusiveCPUs(1)}, pinnedPod...)...)
 	}
 	swapTo := func(install func(), pinned *node.Pod) {
 		pinnedTo := pinning(pinned)
