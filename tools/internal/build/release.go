@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/cache"
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
@@ -58,11 +57,6 @@ func (r *Release) With(entries []*series.Entry) (*patch.Tree, error) {
 
 // Push applies one more patch to a tree of the release.
 func (r *Release) Push(tree *patch.Tree, e *series.Entry) error {
-	for _, name := range e.Patch.Paths() {
-		if err := CheckPatchable(name); err != nil {
-			return fault.BadInput("branch %s: %s: %w", r.Name, e.File(), err)
-		}
-	}
 	return r.Branch.Push(tree, e)
 }
 
@@ -82,7 +76,9 @@ func replacedByLock(name string) bool {
 
 // Buildable returns tree with the lock as its go.mod, so that plain `go build` works.
 func (r *Release) Buildable(tree *patch.Tree) (*patch.Tree, error) {
-	tree = tree.Clone()
+	if tree = tree.Clone(); r.Source.Vendored {
+		return tree, nil
+	}
 	vendored, err := tree.List("vendor")
 	if err != nil {
 		return nil, err

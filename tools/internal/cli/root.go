@@ -68,6 +68,7 @@ Exit codes: 0 done; 1 a check, test or proof failed; 2 bad usage or input;
 		a.statusCommand(), a.checkCommand(), a.applyCommand(), a.buildCommand(),
 		a.testCommand(), a.e2eCommand(), a.soakCommand(), a.verifyCommand(), a.editCommand(), a.saveCommand(), a.doctorCommand(),
 		a.portCommand(), a.backportCommand(), a.rebaseCommand(), a.branchCommand(), a.dropCommand(), a.continueCommand(), a.abortCommand(),
+		a.initCommand(), a.updateCommand(), a.importCommand(), a.exportCommand(), a.fetchCommand(),
 	)
 	return root
 }

@@ -49,7 +49,7 @@ func (t *Tree) ApplyWith(p *Patch, placement Placement) error {
 
 // Has reports whether the tree holds the patch's changes: whether they can be undone.
 func (t *Tree) Has(p *Patch) bool {
-	return len(p.Files) > 0 && t.Clone().applyFiles(reverse(p.Files), Nearest) == nil
+	return len(p.Files) > len(t.Unseen(p)) && t.Clone().applyFiles(reverse(p.Files), Nearest) == nil
 }
 
 // Turns reports whether the patch applies to one tree and gives the other.
@@ -63,6 +63,10 @@ func (p *Patch) Turns(before, after *Tree) bool {
 }
 
 func (t *Tree) applyFiles(files []*gitdiff.File, placement Placement) error {
+	files, err := t.adapt(files)
+	if err != nil {
+		return err
+	}
 	start := t.Clone()
 	for _, f := range files {
 		if err := t.applyFile(f, start, placement); err != nil {

@@ -46,6 +46,8 @@ type Base struct {
 	Version  string
 	Hash     string // h1: of the module's files
 	Released time.Time
+	// Vendored is a whole tree, with staging/ and vendor/, where others are the Go module.
+	Vendored bool
 }
 
 // Store fetches releases and keeps them open. It is safe for concurrent use.

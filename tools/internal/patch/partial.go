@@ -1,0 +1,53 @@
+package patch
+
+import (
+	"slices"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+)
+
+// Partial is a base that stands in for a fuller tree, for which patches are written.
+type Partial interface {
+	// Unseen reports whether the base has no true copy of what the fuller tree has at this path.
+	Unseen(name string) bool
+	// Prepare readies t for a file's change, and returns the change as t takes it.
+	Prepare(t *Tree, f *gitdiff.File) (*gitdiff.File, error)
+}
+
+// Unseen lists the changes of p that Apply passes over, since the base lacks their files.
+func (t *Tree) Unseen(p *Patch) []*gitdiff.File {
+	return slices.DeleteFunc(slices.Clone(p.Files), func(f *gitdiff.File) bool { return !t.unseen(f) })
+}
+
+func (t *Tree) unseen(f *gitdiff.File) bool {
+	base, ok := t.base.(Partial)
+	return ok && (f.OldName == "" || base.Unseen(f.OldName)) && (f.NewName == "" || base.Unseen(f.NewName))
+}
+
+// Rewrite returns p written anew as the patch that turns before into after. Its unseen changes stay as they are.
+func (p *Patch) Rewrite(before, after *Tree) (*Patch, error) {
+	fresh, err := Between(p.Header, before, after)
+	if err == nil && len(fresh.Files) > 0 {
+		fresh.Files = append(fresh.Files, before.Unseen(p)...)
+	}
+	return fresh, err
+}
+
+func (t *Tree) adapt(files []*gitdiff.File) ([]*gitdiff.File, error) {
+	base, ok := t.base.(Partial)
+	if !ok {
+		return files, nil
+	}
+	var adapted []*gitdiff.File
+	for _, f := range files {
+		if t.unseen(f) {
+			continue
+		}
+		f, err := base.Prepare(t, f)
+		if err != nil {
+			return nil, err
+		}
+		adapted = append(adapted, f)
+	}
+	return adapted, nil
+}
