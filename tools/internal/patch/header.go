@@ -27,7 +27,7 @@ type Trailer struct{ Key, Value string }
 const mailDate = "Mon, 2 Jan 2006 15:04:05 -0700"
 
 var (
-	mboxLine      = regexp.MustCompile(`^From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4}\s*$`)
+	mboxLine      = regexp.MustCompile(`^From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d:\d\d( [+-]\d{4})? \d{4}\s*$`)
 	fieldLine     = regexp.MustCompile(`^([A-Za-z][\w-]*):[ \t]*(.*)$`)
 	subjectPrefix = regexp.MustCompile(`(?i)^\[[^\]]*PATCH[^\]]*\]\s*`)
 	nameAndEmail  = regexp.MustCompile(`^(.*?)\s*<([^<>]*)>`)
