@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
@@ -126,11 +125,6 @@ func (o *operation) takeForeign(ctx context.Context, branches []*series.Branch, 
 	for _, e := range entries {
 		if err := series.CheckFixName(e.Fix); err != nil {
 			return nil, err
-		}
-		for _, name := range e.Patch.Paths() {
-			if err := build.CheckPatchable(name); err != nil {
-				return nil, fault.BadInput("%s: %w", e.Fix, err)
-			}
 		}
 		for _, b := range branches {
 			if err := o.checkNameFree(ctx, b, e); err != nil {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/edit"
@@ -62,19 +63,33 @@ func (o *operation) stopAt(ctx context.Context, t *target, v *variant, result *R
 		}
 		return safefile.NewDir(o.workTree(t.Branch).Dir, func(dir string) error {
 			tree := git.Repo{Dir: dir}
-			if err := edit.Checkout(ctx, tree, t.release); err != nil {
+			if err := edit.Checkout(ctx, tree, t.release, slices.Collect(maps.Keys(files))...); err != nil {
 				return err
 			}
 			if _, err := tree.Run(ctx, nil, "tag", targetTag); err != nil {
 				return err
 			}
-			return tree.Stop(ctx, files, unmerged)
+			return tree.Stop(ctx, inWorkTree(files), inWorkTree(unmerged))
 		})
 	})
 	if err == nil {
 		o.Stop = &stop{Result: result, Patch: hold(v.Entry)[0], Version: v.version, Target: t.tree.Digest(), Written: files}
 	}
 	return err
+}
+
+// upstreamDir, in a work tree, has the patch's go.mod and the like, in whose place the tree has the lock.
+const upstreamDir = "_upstream/"
+
+func inWorkTree[T any](files map[string]T) map[string]T {
+	moved := map[string]T{}
+	for name, f := range files {
+		if build.FromLock(name) {
+			name = upstreamDir + name
+		}
+		moved[build.BuildPath(name)] = f
+	}
+	return moved
 }
 
 func conflictFiles(t *target, v *variant, result *Result) (map[string]*patch.File, map[string]git.Unmerged, error) {
@@ -91,7 +106,7 @@ func conflictFiles(t *target, v *variant, result *Result) (map[string]*patch.Fil
 		files[name] = read(result.Tree, name)
 	}
 	for _, c := range result.Conflicts {
-		if patch.CheckPath(c.File) != nil || build.CheckPatchable(c.File) != nil || read(result.Tree, c.File) == nil {
+		if patch.CheckPath(c.File) != nil || read(result.Tree, c.File) == nil {
 			continue
 		}
 		files[c.File] = read(result.Tree, c.File)
@@ -164,15 +179,18 @@ func (o *operation) readWorkTree(ctx context.Context, t *target) (*patch.Tree, e
 		return nil, err
 	}
 	disk, resolved := patch.NewTree(os.DirFS(work.Dir)), t.tree.Clone()
-	for _, name := range slices.AppendSeq(names, maps.Keys(o.Stop.Written)) { // git may be told to ignore a new file
-		err := errors.Join(patch.CheckPath(name), build.CheckPatchable(name))
-		if info, statErr := os.Lstat(filepath.Join(work.Dir, name)); statErr == nil && info.Size() > patch.MaxSize {
+	for _, onDisk := range slices.AppendSeq(names, maps.Keys(inWorkTree(o.Stop.Written))) { // git may be told to ignore a new file
+		name, err := edit.PatchPath(onDisk)
+		if upstream, ok := strings.CutPrefix(onDisk, upstreamDir); ok && build.FromLock(upstream) {
+			name, err = upstream, nil
+		}
+		if info, statErr := os.Lstat(filepath.Join(work.Dir, onDisk)); statErr == nil && info.Size() > patch.MaxSize {
 			err = fmt.Errorf("%s is larger than the limit of %d MiB", name, patch.MaxSize>>20)
 		}
 		if err != nil {
 			return nil, fault.BadInput("%s: %w\nUndo that, then run `kubequilt continue`", work.Dir, err)
 		}
-		f, err := disk.Read(name)
+		f, err := disk.Read(onDisk)
 		old, oldErr := t.tree.Read(name)
 		if err := errors.Join(err, oldErr); err != nil {
 			return nil, err

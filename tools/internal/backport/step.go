@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/port"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
@@ -164,10 +163,8 @@ func (o *operation) leaveOut(t *target, result *Result, why series.Omission) err
 
 // carry ends a step by putting its patch into the series.
 func (o *operation) carry(ctx context.Context, t *target, v *variant, result *Result) error {
-	for _, name := range result.Patch.Paths() {
-		if err := build.CheckPatchable(name); err != nil {
-			return fault.BadInput("branch %s: %s: %w", t.Branch, t.Fix, err)
-		}
+	if _, err := t.release.Buildable(result.Tree); err != nil { // refuses a change that would not reach the kubelet
+		return err
 	}
 	e, old := series.NewEntry(t.Fix, result.Patch), t.branch.Entry(t.Fix)
 	if old != nil && old.Patch.Turns(t.tree, result.Tree) {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/proc"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
@@ -31,7 +32,7 @@ func DraftLock(base *source.Base) (series.Lock, error) {
 	for _, r := range slices.Clone(mod.Replace) {
 		switch name := r.Old.Path; {
 		case !strings.HasPrefix(r.New.Path, "./staging/"):
-		case strings.HasPrefix(name, "k8s.io/sample-"): // no kubelet needs them, and not every proxy serves them
+		case source.IsSample(name):
 			err = errors.Join(err, mod.DropReplace(name, ""), mod.DropRequire(name))
 		default:
 			err = errors.Join(err, mod.AddReplace(name, "", name, "v0"+strings.TrimPrefix(base.Version, "v1")))
@@ -68,24 +69,23 @@ func (b *Builder) NewLock(ctx context.Context, r, previous *Release) (series.Loc
 	if err != nil {
 		return series.Lock{}, err
 	}
-	err = b.Log.Stage("locking the dependencies of "+r.Source.Version, func() (err error) {
-		draft.Lock, err = b.complete(ctx, &draft)
+	err = b.Log.Stage("locking the dependencies of "+r.Source.Version, func() error {
+		tree, err := draft.Buildable(draft.Stock())
+		if err == nil {
+			draft.Lock, err = b.complete(ctx, &draft, tree)
+		}
 		return err
 	})
 	return draft.Lock, err
 }
 
-// complete has Go add what the kubelet, its tests and the API server need.
-func (b *Builder) complete(ctx context.Context, r *Release) (series.Lock, error) {
+// complete has Go add to a Buildable tree's lock what the kubelet, its tests and the API server need.
+func (b *Builder) complete(ctx context.Context, r *Release, tree *patch.Tree) (series.Lock, error) {
 	dir, err := os.MkdirTemp("", "kubequilt-lock-")
 	if err != nil {
 		return series.Lock{}, err
 	}
 	defer os.RemoveAll(dir)
-	tree, err := r.Buildable(r.Stock())
-	if err != nil {
-		return series.Lock{}, err
-	}
 	if err := tree.WriteDir(dir, "."); err != nil {
 		return series.Lock{}, err
 	}

@@ -11,7 +11,15 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 )
 
+// overlay returns the directory and flags with which Go builds tree.
 func (b *Builder) overlay(ctx context.Context, r *Release, tree *patch.Tree, scratch string) (string, []string, error) {
+	if changesDependencies(tree) { // Go takes no overlay of a module in its cache
+		buildable, err := b.Buildable(ctx, r, tree)
+		if err != nil {
+			return "", nil, err
+		}
+		return scratch, nil, buildable.WriteDir(scratch, ".")
+	}
 	pristine, err := b.Cache.Get(ctx, "trees", cache.Key(r.Source.Hash, string(r.Lock.Mod), string(r.Lock.Sum)), func(dir string) error {
 		stock, err := r.Buildable(r.Stock())
 		if err != nil {

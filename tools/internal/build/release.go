@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/cache"
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
@@ -57,38 +59,17 @@ func (r *Release) With(entries []*series.Entry) (*patch.Tree, error) {
 
 // Push applies one more patch to a tree of the release.
 func (r *Release) Push(tree *patch.Tree, e *series.Entry) error {
-	return r.Branch.Push(tree, e)
-}
-
-// CheckPatchable refuses a path whose changes would not reach the kubelet,
-// because the build takes its dependencies from the lock.
-func CheckPatchable(name string) error {
-	if name == "go.mod" || name == "go.sum" || replacedByLock(name) || strings.HasPrefix(name, "staging/src/") {
-		return fmt.Errorf("it changes %s, but the build takes its dependencies from the branch's kubelet.mod; change the version there", name)
+	if r.Source.Vendored || !slices.Contains(e.Patch.Paths(), "go.mod") {
+		return r.Branch.Push(tree, e)
+	}
+	before := tree.Clone()
+	if err := r.Branch.Push(tree, e); err != nil {
+		return err
+	}
+	if err := r.checkBump(before, tree, e.Patch); err != nil {
+		return fault.BadInput("branch %s: %s: %w", r.Name, e.File(), err)
 	}
 	return nil
-}
-
-// replacedByLock matches what is left in the module of upstream's workspace and vendoring.
-func replacedByLock(name string) bool {
-	return name == "go.work" || name == "go.work.sum" || strings.HasPrefix(name, "vendor/")
-}
-
-// Buildable returns tree with the lock as its go.mod, so that plain `go build` works.
-func (r *Release) Buildable(tree *patch.Tree) (*patch.Tree, error) {
-	if tree = tree.Clone(); r.Source.Vendored {
-		return tree, nil
-	}
-	vendored, err := tree.List("vendor")
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range append(vendored, "go.work", "go.work.sum") {
-		tree.Set(name, nil)
-	}
-	tree.Set("go.mod", &patch.File{Data: r.Lock.Mod, Mode: patch.Regular})
-	tree.Set("go.sum", &patch.File{Data: r.Lock.Sum, Mode: patch.Regular})
-	return tree, nil
 }
 
 // digest identifies the source and settings of a build of tree.

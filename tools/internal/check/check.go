@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/gofmt"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
 )
 
 // Result is what was found on one branch.
@@ -31,7 +33,7 @@ func Branch(r *build.Release) (Result, error) {
 		before := tree.Clone()
 		if err := r.Push(tree, e); fault.ExitCode(err) == fault.ExitFailed {
 			c.result.Problems = append(c.result.Problems, err.Error())
-			break
+			return c.result, nil
 		} else if err != nil {
 			return c.result, err
 		}
@@ -45,7 +47,8 @@ func Branch(r *build.Release) (Result, error) {
 			}
 		}
 	}
-	return c.result, nil
+	_, err := r.Buildable(tree) // refuses a change to a dependency that would not reach the kubelet
+	return c.result, err
 }
 
 type checker struct {
@@ -77,7 +80,7 @@ func (c *checker) entry(e *series.Entry, before, after *patch.Tree) error {
 		}
 	}
 	for _, name := range e.Patch.Paths() {
-		if !gofmt.Covers(name) {
+		if !gofmt.Covers(name) || strings.HasPrefix(name, source.VendorDir) {
 			continue
 		}
 		old, err := before.Read(name)

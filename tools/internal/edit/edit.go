@@ -4,8 +4,10 @@ package edit
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
@@ -15,6 +17,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/proc"
 	"github.com/kubequilt/kubequilt/tools/internal/safefile"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
 )
 
 // FixTrailer names a commit's fix. It exists in the work tree only.
@@ -74,9 +77,9 @@ func Open(ctx context.Context, repo *series.Repo, release *build.Release, discar
 }
 
 // Checkout makes an empty directory a buildable git repository, with the base,
-// tagged "base", and a commit a patch.
-func Checkout(ctx context.Context, tree git.Repo, release *build.Release) error {
-	commits, err := commitsOf(release)
+// tagged "base", and a commit a patch. It has the modules that the series changes, and those of the paths in also.
+func Checkout(ctx context.Context, tree git.Repo, release *build.Release, also ...string) error {
+	commits, err := commitsOf(release, also)
 	if err != nil {
 		return err
 	}
@@ -99,9 +102,29 @@ func carryOver(tree git.Repo, branch string) string {
 		"`, and bring your commits over with `git fetch` and `git cherry-pick`; or drop them with `kubequilt edit " + branch + " --discard`"
 }
 
-func commitsOf(release *build.Release) ([]git.Commit, error) {
-	tree := patch.NewTree(release.Source)
-	buildable, err := release.Buildable(tree)
+// PatchPath is the name that a file of a work tree has in a patch.
+func PatchPath(name string) (string, error) {
+	if build.FromLock(name) {
+		return "", fmt.Errorf("it changes %s, which in a work tree stands for the branch's kubelet.mod; change the version there, or import a patch to upstream's go.mod", name)
+	}
+	return build.PatchPath(name), patch.CheckPath(name)
+}
+
+func commitsOf(release *build.Release, also []string) ([]git.Commit, error) {
+	patched, err := release.Patched()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range also {
+		if _, inModule := source.ImportPath(name); inModule {
+			f, err := patched.Read(name)
+			if patched.Set(name, f); err != nil {
+				return nil, err
+			}
+		}
+	}
+	tree := release.Stock()
+	buildable, err := release.Editable(patched)
 	if err != nil {
 		return nil, err
 	}
@@ -115,12 +138,17 @@ func commitsOf(release *build.Release) ([]git.Commit, error) {
 	}
 	commits := []git.Commit{base}
 	for _, e := range release.Entries {
+		before := tree.Clone()
 		if err := release.Push(tree, e); err != nil {
+			return nil, err
+		}
+		changed, err := before.Differences(tree)
+		if err != nil {
 			return nil, err
 		}
 		header := headerOf(e)
 		header.AddTrailer(FixTrailer, e.Fix)
-		c, err := commitOf(header, tree, e.Patch.Paths())
+		c, err := commitOf(header, tree, slices.DeleteFunc(changed, build.FromLock))
 		if err != nil {
 			return nil, err
 		}
@@ -133,7 +161,7 @@ func commitOf(header patch.Header, tree *patch.Tree, names []string) (git.Commit
 	c := git.Commit{Header: withIdentity(header), Files: map[string]*patch.File{}}
 	for _, name := range names {
 		var err error
-		if c.Files[name], err = tree.Read(name); err != nil {
+		if c.Files[build.BuildPath(name)], err = tree.Read(name); err != nil {
 			return c, err
 		}
 	}

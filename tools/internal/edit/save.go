@@ -1,11 +1,14 @@
 package edit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
@@ -101,14 +104,23 @@ func entryOf(c git.Commit, draft *series.Draft, branch *series.Branch, tree *pat
 	}
 	c.RemoveTrailers(FixTrailer)
 	before := tree.Clone()
-	for name, f := range c.Files {
-		if err := build.CheckPatchable(name); err != nil {
+	old, rewritten := branch.Entry(fix), patch.Patch{}
+	if old != nil { // a work tree does not show its changes to go.mod and the like, so they stay
+		rewritten = *old.Patch
+		hidden := slices.DeleteFunc(slices.Clone(old.Patch.Files), func(f *gitdiff.File) bool { return !build.FromLock(cmp.Or(f.NewName, f.OldName)) })
+		if err := tree.Apply(&patch.Patch{Files: hidden}); err != nil {
+			return nil, err
+		}
+	}
+	for onDisk, f := range c.Files {
+		name, err := PatchPath(onDisk)
+		if err != nil {
 			return nil, err
 		}
 		tree.Set(name, f)
 	}
 
-	if old := branch.Entry(fix); old != nil && old.Patch.Turns(before, tree) {
+	if old != nil && old.Patch.Turns(before, tree) {
 		if sameHeader(headerOf(old), c.Header) {
 			return old, nil
 		}
@@ -117,7 +129,8 @@ func entryOf(c git.Commit, draft *series.Draft, branch *series.Branch, tree *pat
 	if twin := draft.Twin(fix, c.Header, before, tree); twin != nil {
 		return twin, nil
 	}
-	p, err := patch.Between(c.Header, before, tree)
+	rewritten.Header = c.Header
+	p, err := rewritten.Rewrite(before, tree)
 	if err != nil {
 		return nil, err
 	}

@@ -57,6 +57,12 @@ func (t *Tree) Set(name string, f *File) { t.changes[name] = f }
 // Touched lists the paths that were set, sorted.
 func (t *Tree) Touched() []string { return slices.Sorted(maps.Keys(t.changes)) }
 
+// IsTouched reports whether a path was set.
+func (t *Tree) IsTouched(name string) bool {
+	_, ok := t.changes[name]
+	return ok
+}
+
 // Read returns a file, or nil if there is none.
 func (t *Tree) Read(name string) (*File, error) {
 	if f, ok := t.changes[name]; ok {

@@ -3,6 +3,7 @@
 package port
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -175,7 +176,7 @@ func (o *Outcome) conclude(r Request) error {
 		o.Status = Conflict
 		return nil
 	}
-	fresh, err := patch.Between(r.Patch.Header, r.Target, o.Tree)
+	fresh, err := r.Patch.Rewrite(r.Target, o.Tree)
 	switch {
 	case err != nil:
 		return err
@@ -185,6 +186,9 @@ func (o *Outcome) conclude(r Request) error {
 		o.Status, o.Patch = Ported, r.Patch
 	default:
 		o.Status, o.Patch, o.Interdiff = Ported, fresh, interdiff(r.Patch, fresh)
+	}
+	for _, f := range r.Target.Unseen(r.Patch) {
+		o.Notes = append(o.Notes, merge.Note{Rule: typecheck.RuleUnchecked, File: cmp.Or(f.NewName, f.OldName), Detail: "kept as it is: no Go module has this file"})
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/mod/module"
 	"golang.org/x/mod/sumdb/dirhash"
 
 	"github.com/kubequilt/kubequilt/tools/internal/cache"
@@ -48,6 +49,8 @@ type Base struct {
 	Released time.Time
 	// Vendored is a whole tree, with staging/ and vendor/, where others are the Go module.
 	Vendored bool
+
+	mounts *mounts // nil for a whole tree
 }
 
 // Store fetches releases and keeps them open. It is safe for concurrent use.
@@ -94,7 +97,8 @@ func (s *Store) Release(ctx context.Context, version string) (*Base, error) {
 		if err != nil {
 			return nil, fmt.Errorf("reading %s: %w", rec.Zip, err)
 		}
-		return &Base{Files: files, Version: version, Hash: rec.Hash, Released: rec.Released}, nil
+		mounts := newMounts(files, version, func(v module.Version) (*Dependency, error) { return openDependency(ctx, v) })
+		return &Base{Files: mounts, Version: version, Hash: rec.Hash, Released: rec.Released, mounts: mounts}, nil
 	}))
 	return open.(func() (*Base, error))()
 }
@@ -128,33 +132,59 @@ func (s *Store) locate(ctx context.Context, version string) (record, error) {
 	return rec, nil
 }
 
-func download(ctx context.Context, version string) (record, error) {
+// downloaded is a module in Go's cache.
+type downloaded struct{ Zip, Info, Sum, Error string }
+
+func goModDownload(ctx context.Context, v module.Version) (got downloaded, err error) {
 	out, runErr := proc.Cmd{
-		Args: []string{"go", "mod", "download", "-json", Module + "@" + version},
+		Args: []string{"go", "mod", "download", "-json", v.String()},
 		Dir:  "/", // outside any module, whose go.sum it would change
 		Env:  []string{"GOWORK=off", "GOFLAGS=-mod=mod", "GO111MODULE=on"},
 	}.Run(ctx)
-	var module struct{ Zip, Info, Error string }
-	if err := json.Unmarshal(out, &module); err != nil {
-		return record{}, errors.Join(runErr, err)
+	if err := json.Unmarshal(out, &got); err != nil {
+		return got, errors.Join(runErr, err)
 	}
-	if module.Error != "" {
-		return record{}, fault.HostLacks("cannot download %s@%s; check the version, the network and `go env GOPROXY`:\n%s", Module, version, module.Error)
+	if got.Error != "" {
+		return got, fault.HostLacks("cannot download %s; check the version, the network and `go env GOPROXY`:\n%s", v, got.Error)
 	}
-	info, err := os.Stat(module.Zip)
+	return got, nil
+}
+
+func openDependency(ctx context.Context, v module.Version) (*Dependency, error) {
+	if err := module.Check(v.Path, v.Version); err != nil { // a patch can name it, and go must not take it for a flag
+		return nil, fault.BadInput("go.mod: %w", err)
+	}
+	got, err := goModDownload(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	index, err := indexZip(got.Zip, v.String())
+	if err != nil {
+		return nil, err
+	}
+	files, err := openModuleZip(got.Zip, v.String(), index)
+	return &Dependency{Files: files, Hash: got.Sum}, err
+}
+
+func download(ctx context.Context, version string) (record, error) {
+	got, err := goModDownload(ctx, module.Version{Path: Module, Version: version})
 	if err != nil {
 		return record{}, err
 	}
-	rec := record{Zip: module.Zip, Size: info.Size(), Modified: info.ModTime()}
-	// Go reports the hash that it stored at download time, not that of the file as it is now.
-	if rec.Hash, err = dirhash.HashZip(module.Zip, dirhash.Hash1); err != nil {
-		return record{}, fault.BadInput("%s is damaged (%w); remove it and run again", module.Zip, err)
+	info, err := os.Stat(got.Zip)
+	if err != nil {
+		return record{}, err
 	}
-	if rec.index, err = indexZip(module.Zip, Module+"@"+version); err != nil {
+	rec := record{Zip: got.Zip, Size: info.Size(), Modified: info.ModTime()}
+	// Go reports the hash that it stored at download time, not that of the file as it is now.
+	if rec.Hash, err = dirhash.HashZip(got.Zip, dirhash.Hash1); err != nil {
+		return record{}, fault.BadInput("%s is damaged (%w); remove it and run again", got.Zip, err)
+	}
+	if rec.index, err = indexZip(got.Zip, Module+"@"+version); err != nil {
 		return record{}, err
 	}
 	var meta struct{ Time time.Time }
-	if data, err := os.ReadFile(module.Info); err == nil && json.Unmarshal(data, &meta) == nil {
+	if data, err := os.ReadFile(got.Info); err == nil && json.Unmarshal(data, &meta) == nil {
 		rec.Released = meta.Time.UTC()
 	}
 	return rec, nil

@@ -54,7 +54,10 @@ func goFiles(a, b *patch.Tree) ([]string, error) {
 // filesIn lists the Go files of one directory.
 func filesIn(tree *patch.Tree, dir string) ([]string, error) {
 	names, err := tree.List(dir)
-	return slices.DeleteFunc(names, func(name string) bool { return path.Dir(name) != dir || path.Ext(name) != ".go" }), err
+	return slices.DeleteFunc(names, func(name string) bool {
+		unvendored := strings.HasPrefix(name, "vendor/") && strings.HasSuffix(name, "_test.go") // the module has its tests, and vendor/ has not
+		return path.Dir(name) != dir || path.Ext(name) != ".go" || unvendored
+	}), err
 }
 
 // readSource reads a file through a symbolic link too.

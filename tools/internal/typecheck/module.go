@@ -14,6 +14,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
 )
 
 const skipHint = "to go without the type check, add --no-typecheck"
@@ -116,10 +117,7 @@ func (m *module) dirOf(importPath string) (string, bool) {
 
 // importPath names the package in dir, or is "" if the build takes no package from there.
 func (m *module) importPath(tree *patch.Tree, dir string) string {
-	if m.dir == "" && build.CheckPatchable(dir+"/") != nil {
-		return ""
-	}
-	if inner, ok := strings.CutPrefix(dir, "vendor/"); ok {
+	if inner, ok := source.ImportPath(dir); ok && (m.dir == "" || strings.HasPrefix(dir, source.VendorDir)) {
 		return inner
 	}
 	for root := dir; root != "."; root = path.Dir(root) {
