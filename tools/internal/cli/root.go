@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubequilt/kubequilt/tools/internal/bundle"
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/progress"
 )
@@ -45,6 +46,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	case !a.started:
 		err = fault.BadInput("%w\nRun `%s --help` for usage", err, cmd.CommandPath())
 	}
+	err = bundle.Explain(err)
 	a.log.Printf("kubequilt: %v", err)
 	return fault.ExitCode(err)
 }
@@ -64,6 +66,7 @@ Exit codes: 0 done; 1 a check, test or proof failed; 2 bad usage or input;
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	a.registerBundle(root)
 	root.AddCommand(
 		a.statusCommand(), a.checkCommand(), a.applyCommand(), a.buildCommand(),
 		a.testCommand(), a.e2eCommand(), a.soakCommand(), a.verifyCommand(), a.editCommand(), a.saveCommand(), a.doctorCommand(),

@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -10,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
@@ -32,7 +30,12 @@ var nodePackages = []nodePackage{
 	{"etcd-server", []string{"etcd"}},
 }
 
-func (p nodePackage) cure() string { return installCommand(p.programs[0]) }
+func (p nodePackage) cure() string {
+	if savedDebs() != "" {
+		return "install it, or bundle it with `kubequilt fetch` on a " + platform() + " machine that has apt"
+	}
+	return installCommand(p.programs[0])
+}
 
 func (p nodePackage) cacheKey() string {
 	release, _ := os.ReadFile("/etc/os-release") // a cache may be shared between distributions
@@ -49,13 +52,13 @@ type Programs struct {
 // into the cache from Debian's packages: installing would start services.
 func (h Host) NodePrograms(ctx context.Context, needs series.Needs) (Programs, error) {
 	all := Programs{Paths: map[string]string{}}
-	var lists string // apt's package lists, fetched at most once
-	defer func() { _ = os.RemoveAll(lists) }()
+	var source debSource
+	defer source.close()
 	for _, p := range nodePackages {
 		found, err := h.find(ctx, p, needs)
-		if err != nil && hasApt() {
+		if err != nil && canUnpack() {
 			_, err = h.Cache.Get(ctx, debCacheKind, p.cacheKey(), func(dir string) error {
-				return h.Log.Stage("unpacking Debian's "+p.debian, func() error { return unpack(ctx, p.debian, dir, &lists) })
+				return h.Log.Stage("unpacking Debian's "+p.debian, func() error { return source.unpack(ctx, p.debian, dir) })
 			})
 			if err == nil {
 				found, err = h.find(ctx, p, needs)
@@ -110,51 +113,4 @@ func (p nodePackage) findIn(ctx context.Context, dirs []string, needs series.Nee
 		}
 	}
 	return found, nil
-}
-
-// unpack extracts a package, and those of its libraries that are not installed.
-// Apt works on lists of its own, so that it needs no root and changes nothing.
-func unpack(ctx context.Context, name, dir string, lists *string) (err error) {
-	aptGet := func(args ...string) error {
-		_, err := proc.Cmd{Dir: dir, Env: []string{"LC_ALL=C"}, Args: append([]string{
-			"apt-get", "-o", "Dir::State::Lists=" + *lists, "-o", "Dir::Cache=" + *lists, "-o", "Debug::NoLocking=true",
-			"-o", "APT::Sandbox::User=root", "-o", "Acquire::Languages=none",
-		}, args...)}.Run(ctx)
-		return err
-	}
-	if *lists == "" {
-		if *lists, err = os.MkdirTemp("", "kubequilt-apt-"); err != nil {
-			return err
-		}
-		// One broken third-party source must not stop the download, which fails by itself if it must.
-		_ = errors.Join(os.Mkdir(filepath.Join(*lists, "partial"), 0o755), aptGet("update"))
-	}
-	if err := aptGet("download", name); err != nil {
-		return err
-	}
-	debs, _ := filepath.Glob(filepath.Join(dir, name+"_*.deb"))
-	if len(debs) != 1 {
-		return fmt.Errorf("apt-get download %s gave %d files", name, len(debs))
-	}
-	depends, err := proc.Cmd{Args: []string{"dpkg-deb", "--field", debs[0], "Depends"}}.Run(ctx)
-	if err != nil {
-		return err
-	}
-	if _, err := (proc.Cmd{Args: []string{"dpkg-deb", "--extract", debs[0], dir}}).Run(ctx); err != nil {
-		return err
-	}
-	for dependency := range strings.SplitSeq(string(depends), ",") {
-		library, _, _ := strings.Cut(strings.TrimSpace(dependency), " ")
-		if strings.HasPrefix(library, "lib") && !isInstalled(ctx, library) {
-			if err := unpack(ctx, library, dir, lists); err != nil {
-				return err
-			}
-		}
-	}
-	return os.Remove(debs[0])
-}
-
-func isInstalled(ctx context.Context, name string) bool {
-	state, err := proc.Cmd{Args: []string{"dpkg-query", "--show", "--showformat=${db:Status-Abbrev}", name}}.Run(ctx)
-	return err == nil && strings.Contains(string(state), "ii")
 }
