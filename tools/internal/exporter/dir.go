@@ -1,0 +1,99 @@
+package exporter
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/safefile"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/textfile"
+)
+
+// manifest lists what an export wrote, as sha256sum does. It tells the next
+// export which files it may replace or remove.
+const manifest = ".exported-by-kubequilt"
+
+type file struct{ name, text string }
+
+// writeDir puts files in dir in place of an earlier export. It removes no other
+// file, and replaces one only if force is set.
+func writeDir(dir string, files []file, force bool) error {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return fault.BadInput("%s is not a directory; this format needs one for --out", dir)
+	}
+	earlier, err := readManifest(dir)
+	if err != nil {
+		return fault.BadInput("%s: %w", dir, err)
+	}
+	var changes []safefile.Change
+	var foreign []string
+	var list strings.Builder
+	for _, f := range files {
+		path, want := filepath.Join(dir, f.name), digest(f.text)
+		switch have, err := digestFile(path); {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return fault.BadInput("%w", err)
+		case have != want && have != earlier[f.name] && have != digest(""):
+			foreign = append(foreign, f.name)
+		}
+		changes = append(changes, safefile.Change{Path: path, Data: append([]byte{}, f.text...)})
+		fmt.Fprintf(&list, "%s  %s\n", want, f.name)
+		delete(earlier, f.name)
+	}
+	if len(foreign) > 0 && !force {
+		return fault.BadInput("%s has files that no export wrote, or that were changed since: %s\n"+
+			"To keep what they hold, bring it into the branch with `kubequilt import`, or name another directory. --force replaces them",
+			dir, strings.Join(foreign, ", "))
+	}
+	for _, name := range slices.Sorted(maps.Keys(earlier)) {
+		if have, err := digestFile(filepath.Join(dir, name)); err == nil && have == earlier[name] {
+			changes = append(changes, safefile.Change{Path: filepath.Join(dir, name)})
+		}
+	}
+	return safefile.Commit(append(changes, safefile.Change{Path: filepath.Join(dir, manifest), Data: []byte(list.String())}))
+}
+
+// readManifest returns digests by file name.
+func readManifest(dir string) (map[string]string, error) {
+	data, err := textfile.Read(os.DirFS(dir), manifest, series.MaxListSize)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	digests := map[string]string{}
+	for line := range strings.Lines(textfile.Clean(data)) {
+		if words := strings.Fields(line); len(words) == 2 && words[1] == filepath.Base(words[1]) {
+			digests[words[1]] = words[0]
+		}
+	}
+	return digests, nil
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+
+func digestFile(path string) (string, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return "", err
+	}
+	if !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is in the way, and is not a plain file; move it", path)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	h := sha256.New()
+	_, err = io.Copy(h, f)
+	return fmt.Sprintf("%x", h.Sum(nil)), err
+}
