@@ -6,6 +6,7 @@ import (
 	"mime"
 	"net/mail"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,8 +33,10 @@ var (
 	subjectPrefix = regexp.MustCompile(`(?i)^\[[^\]]*PATCH[^\]]*\]\s*`)
 	nameAndEmail  = regexp.MustCompile(`^(.*?)\s*<([^<>]*)>`)
 	diffstatLine  = regexp.MustCompile(`^( .*\| +(\d+|Bin).*| \d+ files? changed.*| (create|delete) mode .*| (rename|copy|rewrite|mode change) .*|Index: .*|={20,}|diff .*|)$`)
-	// readsAsDiff matches lines of a message that git or patch would take for the start of a diff.
-	readsAsDiff = regexp.MustCompile(`(?m)^(diff -|Index: |--- \S|\+\+\+ |@@ -|From \S+ +\w{3} \w{3} )`)
+	subjectField  = regexp.MustCompile(`(?i)^(Subject|Description):`)
+	shownCommit   = regexp.MustCompile(`^commit [0-9a-f]{4,}\b`)
+	// readsAsDiff matches lines of a message that git or patch would take for the start of a diff, or for a header.
+	readsAsDiff = regexp.MustCompile(`(?m)^(\A(?:From|Date|Subject):|\*{15}|diff -|Index: |--- \S|\+\+\+ |@@ -|From \S+ +\w{3} \w{3} )`)
 )
 
 // Message is the commit message.
@@ -124,23 +127,38 @@ func isASCII(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r > '~' })
 }
 
-// parseHeader reads the lines above the first diff: a mail, DEP-3 fields, the
-// output of `git show`, or free text.
-func parseHeader(lines []string) Header {
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(line, "\r\n")
-	}
-	lines = withoutDiffstat(lines)
-	for i, line := range lines {
-		if mboxLine.MatchString(line) { // whatever is above it is a remark on the file
-			lines = lines[i+1:]
-			break
+// absorb keeps the headers of a file's other commits in the body.
+func (h *Header) absorb(others []Header) {
+	paragraphs := []string{h.Body}
+	for _, other := range others {
+		top := strings.TrimSpace("Also in this patch: " + other.Subject)
+		if other.Author != "" || other.Email != "" {
+			top += fmt.Sprintf("\nAuthor: %s <%s>", other.Author, other.Email)
 		}
+		if !other.Date.IsZero() {
+			top += "\nDate: " + other.Date.Format(mailDate)
+		}
+		paragraphs = append(paragraphs, top, other.Body)
 	}
-	for len(lines) > 0 && strings.TrimSpace(lines[0]) == "" {
-		lines = lines[1:]
+	h.Body = joinParagraphs(paragraphs...)
+}
+
+func joinParagraphs(paragraphs ...string) string {
+	return strings.Join(slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" }), "\n\n")
+}
+
+// parseHeader reads the lines above a diff: a mail, DEP-3 fields, the output of `git show`, or free text.
+func parseHeader(raw []string, charset string) Header {
+	lines := make([]string, len(raw))
+	for i, line := range raw {
+		lines[i] = toUTF8(strings.TrimRight(line, "\r\n"), charset)
 	}
-	shown := len(lines) > 0 && strings.HasPrefix(lines[0], "commit ")
+	lines = withoutBlankTop(withoutDiffstat(lines))
+	var remark string
+	if top := slices.IndexFunc(lines, mboxLine.MatchString); top >= 0 && !slices.ContainsFunc(lines[:top], subjectField.MatchString) {
+		remark, lines = remarkAbove(lines[:top]), withoutBlankTop(lines[top+1:])
+	}
+	shown := len(lines) > 0 && shownCommit.MatchString(lines[0])
 	if shown {
 		lines = lines[1:]
 	}
@@ -150,14 +168,33 @@ func parseHeader(lines []string) Header {
 	if !ok {
 		h, message, rest = Header{}, "", lines
 	}
-	for _, line := range rest {
-		if shown {
-			line = strings.TrimPrefix(line, "    ")
+	if shown {
+		for i, line := range rest {
+			rest[i] = strings.TrimPrefix(line, "    ")
 		}
-		message += line + "\n"
 	}
-	h.SetMessage(message)
+	h.SetMessage(joinParagraphs(strings.TrimRight(message+strings.Join(rest, "\n"), "\n"), remark))
 	return h
+}
+
+// remarkAbove is what a person wrote above a mail, less # comments and the headers of its transport.
+func remarkAbove(lines []string) string {
+	var kept []string
+	dropped := false
+	for _, line := range lines {
+		folded := dropped && strings.IndexAny(line, " \t") == 0
+		if dropped = folded || strings.HasPrefix(line, "#") || transportField.MatchString(line); !dropped {
+			kept = append(kept, line)
+		}
+	}
+	return strings.TrimSpace(strings.Join(kept, "\n"))
+}
+
+func withoutBlankTop(lines []string) []string {
+	for len(lines) > 0 && strings.TrimSpace(lines[0]) == "" {
+		lines = lines[1:]
+	}
+	return lines
 }
 
 // withoutDiffstat drops the "---" that ends a message, and what git puts under it.
@@ -177,66 +214,106 @@ func withoutDiffstat(lines []string) []string {
 	return lines[:end]
 }
 
+// field is a "Name: value" line, with the indented lines that continue it.
+type field struct {
+	name, first string
+	more        []string
+}
+
+func (f field) value() string { return strings.TrimSpace(f.first + strings.Join(f.more, "")) }
+
+// cutField takes the field at the top of lines, if there is one.
+func cutField(lines []string) (f field, rest []string, found bool) {
+	if len(lines) == 0 {
+		return f, lines, false
+	}
+	m := fieldLine.FindStringSubmatch(lines[0])
+	if m == nil {
+		return f, lines, false
+	}
+	end := 1
+	for end < len(lines) && strings.IndexAny(lines[end], " \t") == 0 && strings.TrimSpace(lines[end]) != "" {
+		end++
+	}
+	return field{m[1], m[2], lines[1:end]}, lines[end:], true
+}
+
 // readFields takes the leading "Name: value" lines into h. It returns the start
 // of the message and the lines that follow, or false if there is no known field.
 func (h *Header) readFields(lines []string) (message string, rest []string, ok bool) {
 	var kept []string // DEP-3 fields such as Origin and Bug, which live on as trailers
-	var description string
+	var description strings.Builder
 	isMail := false
-	for len(lines) > 0 {
-		m := fieldLine.FindStringSubmatch(lines[0])
-		if m == nil {
-			break
-		}
-		folded := 1
-		for folded < len(lines) && strings.IndexAny(lines[folded], " \t") == 0 {
-			folded++
-		}
-		value := strings.TrimSpace(m[2] + strings.Join(lines[1:folded], ""))
-		switch strings.ToLower(m[1]) {
-		case "from", "author":
-			h.Author, h.Email = parseAuthor(value)
+	for f, below, found := cutField(lines); found; f, below, found = cutField(lines) {
+		lines = below
+		switch name := strings.ToLower(f.name); {
+		case (name == "from" || name == "author") && h.Author+h.Email == "":
+			h.Author, h.Email = parseAuthor(f.value())
 			ok = true
-		case "date", "authordate":
-			h.Date = parseDate(value)
-		case "subject":
-			h.Subject = subjectPrefix.ReplaceAllString(decodeWords(value), "")
+		case (name == "date" || name == "authordate") && !parseDate(f.value()).IsZero():
+			h.Date = parseDate(f.value())
+		case name == "subject" && h.Subject == "":
+			h.Subject = parseSubject(f.value())
 			ok, isMail = true, true
-		case "description":
-			h.Subject, ok = m[2], true
-			for _, line := range lines[1:folded] {
+		case name == "description":
+			if ok = true; h.Subject == "" {
+				h.Subject = f.first
+			} else {
+				description.WriteString(f.first + "\n")
+			}
+			for _, line := range f.more {
 				if line = line[1:]; line == "." {
 					line = ""
 				}
-				description += line + "\n"
+				description.WriteString(line + "\n")
 			}
 		default:
-			kept = append(kept, m[1]+": "+value)
+			kept = append(kept, f.name+": "+f.value())
 		}
-		lines = lines[folded:]
 	}
-	if h.Subject != "" {
-		message = h.Subject + "\n\n" + description
+	if lines = withoutBlankTop(lines); isMail {
+		lines = h.readInBody(lines)
 	}
-	for len(lines) > 0 && strings.TrimSpace(lines[0]) == "" {
-		lines = lines[1:]
+	if message = description.String(); h.Subject != "" {
+		message = h.Subject + "\n\n" + message
 	}
-	rest = append(rest, lines...)
-	gap := []string{""}
-	for _, field := range kept {
-		if !isMail || !transportField.MatchString(field) {
-			rest, gap = append(append(rest, gap...), field), nil
+	rest = slices.Clone(lines)
+	kept = slices.DeleteFunc(kept, func(line string) bool { return isMail && transportField.MatchString(line) })
+	if len(kept) > 0 {
+		for len(rest) > 0 && strings.TrimSpace(rest[len(rest)-1]) == "" {
+			rest = rest[:len(rest)-1]
 		}
+		rest = append(append(rest, ""), kept...)
 	}
 	return message, rest, ok
 }
+
+// readInBody takes the fields with which the sender of another's commit starts the body, as `git am` does.
+func (h *Header) readInBody(lines []string) []string {
+	for f, below, found := cutField(lines); found; f, below, found = cutField(lines) {
+		switch {
+		case f.name == "From" && strings.Contains(f.value(), "@"):
+			h.Author, h.Email = parseAuthor(f.value())
+		case f.name == "Date" && !parseDate(f.value()).IsZero():
+			h.Date = parseDate(f.value())
+		case f.name == "Subject" && f.value() != "":
+			h.Subject = parseSubject(f.value())
+		default:
+			return lines
+		}
+		lines = below
+	}
+	return withoutBlankTop(lines)
+}
+
+func parseSubject(value string) string { return subjectPrefix.ReplaceAllString(decodeWords(value), "") }
 
 // transportField matches the headers that a mail gathers on its way, which say nothing of the change.
 var transportField = regexp.MustCompile(`(?i)^(X-|Content-|MIME-|Message-|List-|ARC-|DKIM-|Re(ceived|ferences|ply-To|turn-Path)|In-Reply-To|To:|Cc:|Sender|Delivered-To|Authentication-|User-Agent|Precedence|Errors-To|Status:)`)
 
 func parseAuthor(value string) (name, email string) {
 	if address, err := (&mail.AddressParser{WordDecoder: &wordDecoder}).Parse(value); err == nil && !strings.Contains(value, "(") {
-		return address.Name, address.Address
+		return oneLine(address.Name), address.Address
 	}
 	if m := nameAndEmail.FindStringSubmatch(value); m != nil {
 		if name = m[1]; len(name) > 1 && name[0] == '"' && name[len(name)-1] == '"' {
@@ -272,5 +349,7 @@ func decodeWords(value string) string {
 	if decoded, err := wordDecoder.DecodeHeader(value); err == nil {
 		value = decoded
 	}
-	return strings.Join(strings.Fields(value), " ")
+	return oneLine(value)
 }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -18,6 +18,8 @@ type HunkError struct {
 	// Line is the first line that differs, where the hunk comes closest.
 	Line            int
 	Expected, Found string
+	// Cause names what happened to the patch, if white space is all that differs.
+	Cause string
 	// Matches are the lines at which an ambiguous hunk fits.
 	Matches []int
 }
@@ -27,7 +29,11 @@ func (e *HunkError) Error() string {
 		return fmt.Sprintf("hunk %d (%s) is not at its stated line, and fits in %d places (lines %d and %d first)",
 			e.Hunk, e.Header, len(e.Matches), e.Matches[0], e.Matches[1])
 	}
-	return fmt.Sprintf("hunk %d (%s) does not apply at line %d\n  expected: %s\n  found:    %s", e.Hunk, e.Header, e.Line, e.Expected, e.Found)
+	message := fmt.Sprintf("hunk %d (%s) does not apply at line %d\n  expected: %s\n  found:    %s", e.Hunk, e.Header, e.Line, e.Expected, e.Found)
+	if e.Cause != "" {
+		message += "\n  " + e.Cause
+	}
+	return message
 }
 
 // text is a file's lines, with an index that keeps searches linear.
@@ -136,6 +142,9 @@ func distance(a, b int) int { return max(a-b, b-a) }
 
 // mismatch explains a failure at the place where most of the hunk's lines agree.
 func (t *text) mismatch(h *gitdiff.TextFragment, before []string, stated int) *HunkError {
+	if err := t.spacingMismatch(before, stated); err != nil {
+		return err
+	}
 	const tooCommon = 100 // such a line says nothing about the place
 	votes := map[int]int{}
 	for i, line := range before {
@@ -161,6 +170,28 @@ func (t *text) mismatch(h *gitdiff.TextFragment, before []string, stated int) *H
 		return &HunkError{Line: end + 1, Expected: "the end of the file, since the hunk has no context below it", Found: t.show(end)}
 	}
 	return &HunkError{Line: best + 1, Expected: "the hunk at the top of the file, or below the hunk before it", Found: t.show(best)}
+}
+
+// spacingMismatch explains a hunk that would fit but for its white space, and is nil for any other.
+func (t *text) spacingMismatch(before []string, stated int) *HunkError {
+	squeeze := func(lines []string) []string {
+		squeezed := make([]string, len(lines))
+		for i, line := range lines {
+			squeezed[i] = oneLine(line)
+		}
+		return squeezed
+	}
+	places := (&text{lines: squeeze(t.lines)}).find(squeeze(before))
+	if len(places) == 0 {
+		return nil
+	}
+	at := slices.MinFunc(places, func(a, b int) int { return distance(a, stated) - distance(b, stated) })
+	for i, line := range before {
+		if found := t.lines[at+i]; found != line {
+			return &HunkError{Line: at + i + 1, Expected: showLine(line), Found: showLine(found), Cause: whySpacingDiffers(line, found)}
+		}
+	}
+	return nil
 }
 
 func (t *text) show(at int) string {

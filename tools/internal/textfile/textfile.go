@@ -6,21 +6,37 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 )
 
-// Decode drops a byte order mark, and turns UTF-16 that has one into UTF-8.
-// Any other bytes stay as they are.
+// Decode drops a byte order mark, and turns UTF-16 into UTF-8. Any other bytes stay as they are.
 func Decode(data []byte) string {
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		if text, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err == nil {
-			return string(text)
+	if order, ok := utf16Order(data); ok {
+		if text, err := unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data); err == nil {
+			data = text
 		}
 	}
 	return strings.TrimPrefix(string(data), "\ufeff")
 }
+
+// utf16Order knows UTF-16 by its mark, or by the zero bytes of two ASCII characters at its start.
+func utf16Order(data []byte) (order unicode.Endianness, ok bool) {
+	startsASCII := func(low, high int) bool {
+		return len(data) >= 4 && data[low] != 0 && data[high] == 0 && data[low+2] != 0 && data[high+2] == 0
+	}
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || startsASCII(0, 1) {
+		return unicode.LittleEndian, true
+	}
+	return unicode.BigEndian, bytes.HasPrefix(data, []byte("\xfe\xff")) || startsASCII(1, 0)
+}
+
+var webPage = regexp.MustCompile(`(?i)^\s*(<\?xml[^>]*>\s*|<!--[^>]*>\s*)*<(!doctype html|html|head|body|pre)[\s>]`)
+
+// IsWebPage reports whether text is HTML, as when a browser saved the page that shows a file.
+func IsWebPage(text string) bool { return webPage.MatchString(text[:min(len(text), 1024)]) }
 
 // Clean is Decode with every kind of line break turned into "\n".
 func Clean(data []byte) string {
