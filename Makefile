@@ -24,7 +24,7 @@ verify-all:
 	$(MAKE) verify BRANCH=all
 
 test:
-	ci/need quilt
+	ci/need quilt dpkg-source rpmbuild
 	$(GOENV) go test ./...
 
 lint:
