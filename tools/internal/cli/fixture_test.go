@@ -85,31 +85,44 @@ func branch(ts *testscript.TestScript, args []string) {
 	ts.Check(fixtureOf(ts).pin(args[0], args[1:]...))
 }
 
-func (f *fixture) publish(version string, files map[string]string) error {
+// publishModule puts a directory on the proxy as a dependency.
+func publishModule(ts *testscript.TestScript, args []string) {
+	files, err := readDir(ts.MkAbs(args[2]))
+	ts.Check(err)
+	_, err = fixtureOf(ts).serve(args[0], args[1], files)
+	ts.Check(err)
+}
+
+func (f *fixture) publish(version string, files map[string]string) (err error) {
+	f.hashes[version], err = f.serve(source.Module, version, files)
+	return err
+}
+
+func (f *fixture) serve(module, version string, files map[string]string) (hash string, err error) {
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
 	for name, text := range files {
-		w, err := archive.Create(source.Module + "@" + version + "/" + name)
+		w, err := archive.Create(module + "@" + version + "/" + name)
 		if err != nil {
-			return err
+			return "", err
 		}
 		if _, err := w.Write([]byte(text)); err != nil {
-			return err
+			return "", err
 		}
 	}
 	if err := archive.Close(); err != nil {
-		return err
+		return "", err
 	}
-	dir := filepath.Join(f.proxy, source.Module, "@v")
-	err := writeFiles(dir, map[string]string{
+	dir := filepath.Join(f.proxy, module, "@v")
+	err = writeFiles(dir, map[string]string{
 		version + ".zip":  packed.String(),
 		version + ".mod":  files["go.mod"],
 		version + ".info": fmt.Sprintf(`{"Version": %q, "Time": "2024-01-02T03:04:05Z"}`, version),
 	})
-	if err == nil {
-		f.hashes[version], err = dirhash.HashZip(filepath.Join(dir, version+".zip"), dirhash.Hash1)
+	if err != nil {
+		return "", err
 	}
-	return err
+	return dirhash.HashZip(filepath.Join(dir, version+".zip"), dirhash.Hash1)
 }
 
 func (f *fixture) pin(version string, patches ...string) error {

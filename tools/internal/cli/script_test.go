@@ -51,6 +51,7 @@ func TestScripts(t *testing.T) {
 			"snapshot":  command("DIR...", 1, snapshot),
 			"unchanged": command("DIR...", 1, unchanged),
 			"release":   command("VERSION [DIR [DELETED...]]", 1, release),
+			"module":    command("PATH VERSION DIR", 3, publishModule),
 			"branch":    command("VERSION [PATCH...]", 1, branch),
 		},
 	})

@@ -36,17 +36,24 @@ func newWorkspace(tree *patch.Tree, sub string) (*workspace, error) {
 		return nil, err
 	}
 	w := &workspace{dir: dir}
-	if err = os.Mkdir(w.source(), 0o755); err == nil {
-		err = tree.WriteDir(w.source(), sub)
+	if os.Geteuid() == 0 {
+		w.user = &syscall.Credential{Uid: nobody, Gid: nobody}
 	}
-	if err == nil && os.Geteuid() == 0 {
-		w.user, err = &syscall.Credential{Uid: nobody, Gid: nobody}, safefile.Chown(dir, nobody, nobody)
+	if err = os.Mkdir(w.source(), 0o755); err == nil {
+		err = w.add(tree, sub)
 	}
 	if err != nil {
 		w.remove()
 		return nil, err
 	}
 	return w, nil
+}
+
+func (w *workspace) add(tree *patch.Tree, sub string) error {
+	if err := tree.WriteDir(w.source(), sub); err != nil || w.user == nil {
+		return err
+	}
+	return safefile.Chown(w.dir, nobody, nobody)
 }
 
 // tempDir is TMPDIR, unless that is root's own, which nobody could not enter.

@@ -14,6 +14,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/safefile"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
 )
 
 // outsideTests names a failure that belongs to no one test.
@@ -129,10 +130,13 @@ func (r testRun) failures() []string {
 	return names
 }
 
-// touchedPackages lists the directories of changed Go files and of changed testdata.
+// touchedPackages lists the directories of changed Go files and of changed testdata. vendor/ has no tests.
 func touchedPackages(tree *patch.Tree) ([]string, error) {
 	var dirs []string
 	for _, name := range tree.Touched() {
+		if strings.HasPrefix(name, source.VendorDir) {
+			continue
+		}
 		dir, _, isData := strings.Cut(name, "/testdata/")
 		if !isData {
 			if dir = path.Dir(name); !strings.HasSuffix(name, ".go") {
@@ -174,6 +178,9 @@ func (s *side) test(ctx context.Context, dir string, only []string, announce boo
 	}
 	if err == nil && s.workspace == nil {
 		s.workspace, err = newWorkspace(s.tree, ".")
+	}
+	if err == nil && !s.Release.Source.Vendored && strings.HasPrefix(dir, source.StagingDir) { // no listing from above shows all of it
+		err = s.workspace.add(s.tree, dir)
 	}
 	if err != nil {
 		return testRun{}, err
