@@ -26,11 +26,25 @@ func (t *Tree) unseen(f *gitdiff.File) bool {
 
 // Rewrite returns p written anew as the patch that turns before into after. Its unseen changes stay as they are.
 func (p *Patch) Rewrite(before, after *Tree) (*Patch, error) {
+	if differences, err := before.Differences(after); err != nil || len(differences) == 0 {
+		return &Patch{Header: p.Header}, err
+	}
+	before = before.Clone()
+	if _, err := before.adapt(p.Files); err != nil {
+		return nil, err
+	}
 	fresh, err := Between(p.Header, before, after)
-	if err == nil && len(fresh.Files) > 0 {
+	if err == nil {
 		fresh.Files = append(fresh.Files, before.Unseen(p)...)
 	}
 	return fresh, err
+}
+
+// Prepared is the tree with the files that p edits as Apply would find them.
+func (t *Tree) Prepared(p *Patch) (*Tree, error) {
+	t = t.Clone()
+	_, err := t.adapt(slices.DeleteFunc(slices.Clone(p.Files), func(f *gitdiff.File) bool { return f.OldName != f.NewName }))
+	return t, err
 }
 
 func (t *Tree) adapt(files []*gitdiff.File) ([]*gitdiff.File, error) {

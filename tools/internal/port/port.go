@@ -58,8 +58,16 @@ type Outcome struct {
 
 // Port merges, repairs and checks. A conflict is an outcome, not an error.
 func Port(ctx context.Context, r Request) (*Outcome, error) {
+	for _, tree := range []**patch.Tree{&r.Source, &r.Target} {
+		var err error
+		if *tree, err = (*tree).Prepared(r.Patch); err != nil {
+			return nil, err
+		}
+	}
 	patched := r.Source.Clone()
-	if err := patched.ApplyWith(r.Patch, patch.Nearest); err != nil {
+	if err := patched.ApplyWith(r.Patch, patch.Nearest); fault.ExitCode(err) == fault.ExitHostLacks {
+		return nil, err
+	} else if err != nil {
 		return nil, fault.BadInput("the patch does not apply to the base that it is said to be for: %w", err)
 	}
 	merged, err := merge.Port(r.Patch, r.Source, patched, r.Target)
