@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/kubequilt/kubequilt"
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
@@ -29,6 +29,8 @@ var (
 	upstreamTags  = []string{"selinux", "notest", "grpcnotrace"}
 	tagsLine      = regexp.MustCompile(`(?m)^\s*gotags=.*`)
 	moduleVersion = regexp.MustCompile(`\bv\d+\.\d+\.\d+\b`)
+	refused       = regexp.MustCompile(`reading (https?://\S+: (403|404|410|451)\b.*|file://\S+/@v/\S+: no such file)`)
+	unreachable   = regexp.MustCompile(`dial tcp|module lookup disabled|: (429|50\d) |i/o timeout|TLS handshake|connection reset`)
 )
 
 // NewBranch starts a branch, with the series of the branch from if that is not empty.
@@ -63,10 +65,6 @@ func (w *Workflow) NewBranch(ctx context.Context, name, version, from string) (*
 // newRelease gives a base its settings and its lock, after the model of the nearest branch.
 func (o *operation) newRelease(ctx context.Context, name, version string) (*build.Release, error) {
 	branches, err := o.Repo.Select(series.All)
-	models := branches
-	if err == nil && len(models) == 0 {
-		models, err = (&series.Repo{FS: kubequilt.Files}).Select(series.All)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -74,10 +72,22 @@ func (o *operation) newRelease(ctx context.Context, name, version string) (*buil
 	if err != nil {
 		return nil, err
 	}
-	minor := series.Minor(name)
-	model, err := build.Open(ctx, o.Store, nearest(models, minor, func(*series.Branch) bool { return true }))
-	if err != nil {
-		return nil, err
+	if r, err := o.builtInRelease(name, base, branches); r != nil || err != nil {
+		return r, err
+	}
+	minor, models := series.Minor(name), branches
+	if len(models) == 0 {
+		if models, err = builtInBranches(); err != nil {
+			return nil, err
+		}
+	}
+	model := nearest(models, minor, anyBranch)
+	// The model's base only shows which modules its lock raises, and a built-in branch lists those as deviations.
+	var previous *build.Release
+	if len(branches) > 0 || slices.ContainsFunc(model.Build.Deviations, moduleVersion.MatchString) {
+		if previous, err = build.Open(ctx, o.Store, model); err != nil {
+			return nil, err
+		}
 	}
 	r := &build.Release{Source: base, Branch: &series.Branch{Name: name, Config: series.Config{
 		Base: version, Hash: base.Hash, Released: base.Released, Revision: 1,
@@ -87,7 +97,11 @@ func (o *operation) newRelease(ctx context.Context, name, version string) (*buil
 	if err != nil {
 		return nil, err
 	}
-	if r.Lock, err = o.Builder.NewLock(ctx, r, model); err != nil {
+	if r.Lock, err = o.Builder.NewLock(ctx, r, previous); isRefusal(err) {
+		r.Lock, o.state.NoTypecheck = upstream, true
+		o.Warnings = append(o.Warnings, fmt.Sprintf("%s cannot be built from the Go module, since the proxy refuses a dependency of %s (%s). "+
+			"Its lock is a draft: check, apply, import and export work, and backport does with --no-typecheck", name, version, refused.FindString(err.Error())))
+	} else if err != nil {
 		return nil, err
 	}
 	// A deviation that names versions is about raised modules, and ends when the lock raises none to those.
@@ -96,6 +110,13 @@ func (o *operation) newRelease(ctx context.Context, name, version string) (*buil
 		return len(versions) > 0 && !slices.ContainsFunc(versions, func(v []byte) bool { return bytes.Count(r.Lock.Mod, v) > bytes.Count(upstream.Mod, v) })
 	})
 	return r, nil
+}
+
+func anyBranch(*series.Branch) bool { return true }
+
+// isRefusal tells a proxy that answers no from one that cannot be reached, which may pass.
+func isRefusal(err error) bool {
+	return err != nil && refused.MatchString(err.Error()) && !unreachable.MatchString(err.Error())
 }
 
 func settingsFor(base fs.FS, minor int, model series.BuildSettings) series.BuildSettings {

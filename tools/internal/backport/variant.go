@@ -104,6 +104,12 @@ func (o *operation) variantFor(ctx context.Context, s *step, branches []*series.
 			return o.heldVariant(ctx, from, held)
 		}
 	}
+	if held < 0 && s.From == "" {
+		var err error
+		if carrier, err = o.orBuiltIn(s, carrier, branches); err != nil {
+			return nil, err
+		}
+	}
 	if carrier == nil {
 		return nil, fault.BadInput("branch %s needs the fix %s, and no branch carries it; bring it with `kubequilt backport --patch FILE --as %s --to %s`", s.Branch, s.Fix, s.Fix, s.Branch)
 	}

@@ -25,7 +25,8 @@ func (a *app) backportCommand() *cobra.Command {
 		Use:   "backport (FIX | --patch FILE [--from VERSION] | --commit REV --repo PATH) [--as FIX] --to BRANCH...",
 		Short: "Port a fix, a patch file or commits into series",
 		Long: `Port a change to older or newer branches, each from its nearest variant, with the fixes
-that it requires. A conflict exits 1 and leaves a git work tree to resolve it in.`,
+that it requires. A fix that no branch carries comes from the built-in series.
+A conflict exits 1 and leaves a git work tree to resolve it in.`,
 		Example: `  kubequilt backport retryable-admission --to 1.32 1.34
   kubequilt backport --patch ours.patch --from v1.32.13 --as our-fix --to all
   kubequilt backport --commit v1.36.0..topic --repo ~/kubernetes --to 1.35`,
@@ -73,7 +74,7 @@ func (a *app) backport(ctx context.Context, f backportFlags) error {
 	w := a.workflow(f.workflowFlags)
 	switch {
 	case f.fix != "":
-		return a.conclude(w.Fix(ctx, f.fix, f.to))
+		return a.conclude(w.AnyFix(ctx, f.fix, f.to))
 	case f.commit != "":
 		return a.conclude(w.Commits(ctx, a.path(f.repo), f.commit, f.as, f.to))
 	}

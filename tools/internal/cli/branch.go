@@ -14,7 +14,8 @@ func (a *app) branchCommand() *cobra.Command {
 		Use:   "new MINOR --base VERSION [--from BRANCH]",
 		Short: "Start a branch, empty or with a neighbour's series",
 		Long: `Pin a release, lock its dependencies, and take the build settings from its own build
-script and from the nearest branch. With --from, port that branch's series to it.`,
+script and from the nearest branch. A release that a built-in branch pins gets that
+branch's settings and lock. With --from, port a branch's series to the new one.`,
 		Example: "  kubequilt branch new 1.36 --base v1.36.8 --from 1.37",
 		Args:    oneBranch,
 		RunE: a.action(func(ctx context.Context, args []string) error {

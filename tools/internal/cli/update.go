@@ -1,5 +1,121 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
 
-func (a *app) updateCommand() *cobra.Command { return &cobra.Command{Use: "update", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt"
+	"github.com/kubequilt/kubequilt/tools/internal/adopt"
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+)
+
+func (a *app) updateCommand() *cobra.Command {
+	var o adopt.Options
+	var from string
+	cmd := &cobra.Command{
+		Use:   "update [--from DIR] [--fix FIX]... [--take FIX]... [--keep FIX]...",
+		Short: "Pull kubequilt's newer patches, and keep your own",
+		Long: `Bring the patches of this binary, or of a checkout, into your repository. One that you
+have not touched is replaced or withdrawn. One that you changed is kept, and is a conflict
+(exit 1) if kubequilt changed it too. Your own patches, settings and locks stay. A branch
+on another base, or whose series would not apply, is left as it was (exit 1).`,
+		Example: `  kubequilt update --dry-run
+  kubequilt update --from ~/kubequilt --fix cpu-checkpoint-atomic
+  kubequilt update --keep retryable-admission --take all`,
+		Args: cobra.NoArgs,
+		RunE: a.action(func(ctx context.Context, _ []string) error {
+			ours, err := a.updateSource(from)
+			if err != nil {
+				return err
+			}
+			o.Store = a.store
+			return a.workflow(workflowFlags{dryRun: o.DryRun}).Alone(func() error {
+				r, err := adopt.Update(ctx, a.repo, ours, o)
+				if err != nil {
+					return err
+				}
+				return errors.Join(a.print(r, func(t *text) { describeUpdate(t, r) }), unsettled(r))
+			})
+		}),
+	}
+	cmd.Flags().StringVar(&from, "from", "", "pull from the checkout in `DIR`, not from this binary")
+	cmd.Flags().StringSliceVar(&o.Fixes, "fix", nil, "also take this `FIX`, which was not chosen or was dropped")
+	cmd.Flags().StringSliceVar(&o.Take, "take", nil, "replace your version of `FIX` with kubequilt's; all does so in every conflict")
+	cmd.Flags().StringSliceVar(&o.Keep, "keep", nil, "keep your version of `FIX`; all does so in every conflict")
+	cmd.Flags().BoolVar(&o.AllowOlder, "allow-older", false, "go back to the series of this binary, though newer ones were pulled")
+	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "show the outcome, and write nothing")
+	return cmd
+}
+
+func (a *app) updateSource(from string) (*series.Repo, error) {
+	if from == "" {
+		return &series.Repo{FS: kubequilt.Files}, nil
+	}
+	dir := a.path(from)
+	info, err := os.Stat(dir)
+	if err != nil || !info.IsDir() {
+		return nil, fault.BadInput("--from %s: no such directory; name a checkout of kubequilt", dir)
+	}
+	if own, err := os.Stat(a.repo.Dir); err == nil && os.SameFile(info, own) {
+		return nil, fault.BadInput("--from %s is the repository to update; name a checkout of kubequilt", dir)
+	}
+	return &series.Repo{FS: os.DirFS(dir), Dir: dir}, nil
+}
+
+func describeUpdate(t *text, r *adopt.Report) {
+	would := ""
+	if r.DryRun {
+		would = "would be "
+	}
+	for _, b := range r.Branches {
+		for _, f := range b.Fixes {
+			outcome := string(f.Status)
+			if slices.Contains(b.With(adopt.Added, adopt.Updated, adopt.Withdrawn), f.Fix) && (r.DryRun || b.Status == adopt.Held) {
+				outcome = "would be " + outcome
+			}
+			if f.Reason != "" {
+				outcome += ": " + strings.Join(strings.Fields(f.Reason), " ")
+			}
+			t.line("%s on %s: %s", f.Fix, b.Branch, outcome)
+		}
+	}
+	for _, warning := range r.Warnings {
+		t.line("note: %s", warning)
+	}
+	for _, f := range r.Files {
+		t.line("%s%s\t%s", would, f.Action, f.Path)
+	}
+	for _, b := range r.Branches {
+		conflicts := ""
+		if n := len(b.With(adopt.Conflict)); n > 0 {
+			conflicts = ", with " + count(n, "conflict", "conflicts")
+		}
+		t.line("%s: %s%s", b.Branch, b.Status, conflicts)
+	}
+	if len(r.Branches) == 0 {
+		t.line("there is no branch to update; start one with `kubequilt branch new`")
+	}
+}
+
+// unsettled is an error that says what an update leaves for a person, or nil.
+func unsettled(r *adopt.Report) (err error) {
+	var conflicts []string
+	for _, b := range r.Branches {
+		if conflicts = append(conflicts, b.With(adopt.Conflict)...); b.Status == adopt.Held {
+			err = errors.Join(err, fmt.Errorf("branch %s is left as it was: %s", b.Branch, b.Problem))
+		}
+	}
+	if slices.Sort(conflicts); len(conflicts) > 0 {
+		fixes := strings.Join(slices.Compact(conflicts), ",")
+		err = errors.Join(err, fmt.Errorf("a conflict needs a person, and your patches are kept meanwhile\n"+
+			"Update again with --take %s for kubequilt's version, or with --keep %s for yours", fixes, fixes))
+	}
+	return err
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -94,6 +95,35 @@ func (b *Branch) Entry(fix string) *Entry {
 		return b.Entries[i]
 	}
 	return nil
+}
+
+// Clone copies the branch, so that its entries and omissions can change.
+func (b *Branch) Clone() *Branch {
+	clone := b.Emptied()
+	for _, e := range b.Entries {
+		entry := *e
+		clone.Entries = append(clone.Entries, &entry)
+	}
+	return clone
+}
+
+// Emptied is a copy of the branch with no patches.
+func (b *Branch) Emptied() *Branch {
+	clone := *b
+	clone.Entries, clone.Omitted = nil, map[string]Omission{}
+	maps.Copy(clone.Omitted, b.Omitted)
+	return &clone
+}
+
+// Remove takes a fix that the branch carries out of its series. The comments above it stay.
+func (b *Branch) Remove(fix string) {
+	i := slices.Index(b.Entries, b.Entry(fix))
+	next := &b.footer
+	if i+1 < len(b.Entries) {
+		next = &b.Entries[i+1].Above
+	}
+	*next = b.Entries[i].Above + *next
+	b.Entries = slices.Delete(b.Entries, i, i+1)
 }
 
 // Status says how a fix stands on the branch, and why.

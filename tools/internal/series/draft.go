@@ -21,6 +21,7 @@ type Draft struct {
 
 	repo  *Repo
 	files map[string][]byte // as the branches were written at the start
+	other map[string][]byte // files that are neither patches nor series files; nil for one to remove
 }
 
 // Draft loads every branch for changing.
@@ -32,7 +33,7 @@ func (r *Repo) Draft() (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Draft{Branches: branches, repo: r}
+	d := &Draft{Branches: branches, repo: r, other: map[string][]byte{}}
 	d.files = d.render()
 	return d, nil
 }
@@ -45,6 +46,43 @@ func (d *Draft) Branch(name string) (*Branch, error) {
 		}
 	}
 	return d.repo.Branch(name) // says what is wrong with the name
+}
+
+// Add starts a branch with the branch.yaml and the lock of b, which is another repository's.
+func (d *Draft) Add(b *Branch) error {
+	for _, name := range []string{"branch.yaml", "kubelet.mod", "kubelet.sum"} {
+		data, err := b.repo.read(branchFile(b.Name, name), MaxListSize)
+		if err != nil {
+			return err
+		}
+		d.SetFile(branchFile(b.Name, name), data)
+	}
+	d.Branches = append(d.Branches, b)
+	return nil
+}
+
+// SetFile has Write also write a file that is no patch or series file, or remove it if data is nil.
+func (d *Draft) SetFile(name string, data []byte) { d.other[name] = data }
+
+// Place gives an entry of b that has no path the one that is wanted, unless other content needs that.
+func (d *Draft) Place(b *Branch, e *Entry, wanted string) {
+	held, taken := d.render()["patches/"+wanted]
+	if _, wasListed := d.files["patches/"+wanted]; !taken && !wasListed {
+		var err error
+		held, err = d.repo.read("patches/"+wanted, patch.MaxSize)
+		taken = !errors.Is(err, fs.ErrNotExist)
+	}
+	if !taken || bytes.Equal(held, e.Raw) {
+		e.Path = wanted
+		return
+	}
+	for _, other := range d.Branches {
+		if twin := other.Entry(e.Fix); twin != nil && twin.Path != "" && bytes.Equal(twin.Raw, e.Raw) {
+			e.Path = twin.Path
+			return
+		}
+	}
+	e.Path = d.freePath(e.Fix, b.Name)
 }
 
 // Sharers lists the branches other than b whose series has the file at path.
@@ -137,17 +175,25 @@ func (c FileChange) Data() []byte { return c.data }
 // Changes lists what Write would do, in an order that never leaves a series
 // that names a missing patch.
 func (d *Draft) Changes() []FileChange {
-	files := d.render()
+	before, files := maps.Clone(d.files), d.render()
+	for name, data := range d.other {
+		if old, err := fs.ReadFile(d.repo.FS, name); err == nil {
+			before[name] = old
+		}
+		if data != nil {
+			files[name] = data
+		}
+	}
 	var changes []FileChange
 	for _, name := range slices.Sorted(maps.Keys(files)) { // patches/ sorts before series/
-		switch old, existed := d.files[name]; {
+		switch old, existed := before[name]; {
 		case !existed:
 			changes = append(changes, FileChange{name, "added", files[name]})
 		case !bytes.Equal(old, files[name]):
 			changes = append(changes, FileChange{name, "changed", files[name]})
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(d.files)) {
+	for _, name := range slices.Sorted(maps.Keys(before)) {
 		if _, kept := files[name]; !kept {
 			changes = append(changes, FileChange{name, "removed", nil})
 		}

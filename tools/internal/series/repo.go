@@ -58,7 +58,7 @@ func isRoot(dir string) bool {
 // Writable refuses the embedded series.
 func (r *Repo) Writable() error {
 	if r.Dir == "" {
-		return fault.BadInput("there is no series/ directory here or above, and the built-in series cannot be changed; run this in a checkout, or name one with -C")
+		return fault.BadInput("there is no series/ directory here or above, and the built-in series cannot be changed; run this in a checkout, name one with -C, or start one with `kubequilt init`")
 	}
 	return nil
 }
