@@ -18,6 +18,7 @@ var sections = []struct {
 	run  func(*bench) error
 }{
 	{"check", (*bench).check},
+	{"scale", (*bench).scale},
 	{"build", (*bench).build},
 	{"port", (*bench).port},
 	{"cross-port", (*bench).crossPort},

@@ -12,13 +12,16 @@ import (
 
 // sample is one run of a command.
 type sample struct {
-	seconds   float64
-	megabytes float64 // peak resident memory
-	stdout    []byte
-	started   time.Time
+	seconds    float64
+	cpuSeconds float64
+	megabytes  float64 // peak resident memory
+	stdout     []byte
+	started    time.Time
 }
 
 func (s sample) String() string { return fmt.Sprintf("%.3g s", s.seconds) }
+
+func (s sample) usage() string { return fmt.Sprintf("%.2g s CPU, %.0f MB", s.cpuSeconds, s.megabytes) }
 
 func measure(dir string, args ...string) (sample, error) {
 	var stderr bytes.Buffer
@@ -30,7 +33,8 @@ func measure(dir string, args ...string) (sample, error) {
 		return sample{}, fmt.Errorf("%s: %w\n%s%s", cmd, err, out, &stderr)
 	}
 	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	return sample{time.Since(start).Seconds(), float64(usage.Maxrss) / 1024, out, start}, nil
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return sample{time.Since(start).Seconds(), cpu.Seconds(), float64(usage.Maxrss) / 1024, out, start}, nil
 }
 
 func (b *bench) kubequilt(args ...string) (sample, error) {
@@ -61,12 +65,14 @@ func compare(rounds int, ours, peer func() (sample, error)) (sample, sample, err
 }
 
 func summary(samples []sample) sample {
-	var seconds, megabytes []float64
+	var seconds, cpu, megabytes []float64
 	for _, s := range samples {
 		seconds, megabytes = append(seconds, s.seconds), append(megabytes, s.megabytes)
+		cpu = append(cpu, s.cpuSeconds)
 	}
+	slices.Sort(cpu)
 	slices.Sort(seconds)
-	return sample{seconds: seconds[len(seconds)/2], megabytes: slices.Max(megabytes)}
+	return sample{seconds: seconds[len(seconds)/2], cpuSeconds: cpu[len(cpu)/2], megabytes: slices.Max(megabytes)}
 }
 
 // branches lists the repository's branches, oldest first.

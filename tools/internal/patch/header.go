@@ -33,7 +33,7 @@ var (
 	subjectPrefix = regexp.MustCompile(`(?i)^\[[^\]]*PATCH[^\]]*\]\s*`)
 	nameAndEmail  = regexp.MustCompile(`^(.*?)\s*<([^<>]*)>`)
 	diffstatLine  = regexp.MustCompile(`^( .*\| +(\d+|Bin).*| \d+ files? changed.*| (create|delete) mode .*| (rename|copy|rewrite|mode change) .*|Index: .*|={20,}|diff .*|)$`)
-	subjectField  = regexp.MustCompile(`(?i)^(Subject|Description):`)
+	subjectField  = regexp.MustCompile(`(?i)^Subject:`)
 	shownCommit   = regexp.MustCompile(`^commit [0-9a-f]{4,}\b`)
 	// readsAsDiff matches lines of a message that git or patch would take for the start of a diff, or for a header.
 	readsAsDiff = regexp.MustCompile(`(?m)^(\A(?:From|Date|Subject):|\*{15}|diff -|Index: |--- \S|\+\+\+ |@@ -|From \S+ +\w{3} \w{3} )`)

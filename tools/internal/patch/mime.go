@@ -19,12 +19,16 @@ import (
 // maxMIMEDepth allows a signed mail with alternatives and attachments.
 const maxMIMEDepth = 4
 
-// notQuotedPrintable matches an "=" that starts no escape. People save decoded mail under its old headers.
-var notQuotedPrintable = regexp.MustCompile(`=([^0-9A-F\r\n]|[0-9A-F][^0-9A-F])`)
+// notQuotedPrintable matches what no encoder writes: a bare "=", or a space at a line's end.
+// People save decoded mail under its old headers.
+var notQuotedPrintable = regexp.MustCompile(`=([^0-9A-F\r\n]|[0-9A-F][^0-9A-F])|[ \t]\r?\n`)
 
 // unwrapMIME undoes a mail's transfer encoding and joins its parts. It returns any other text as it is.
 // The charset is the message's: as in git, the diff keeps its bytes.
 func unwrapMIME(text string) (plain, charset string) {
+	if first, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(first, "\r\r") { // converted to CRLF twice
+		text = strings.ReplaceAll(text, "\r\r\n", "\r\n")
+	}
 	top, at := 0, 0
 	for line := range strings.Lines(text) {
 		if at += len(line); strings.HasPrefix(line, "From ") && mboxLine.MatchString(line) {
@@ -63,7 +67,7 @@ func decodePart(header textproto.MIMEHeader, body string, depth int) (plain, cha
 	case "base64":
 		decoder = base64.NewDecoder(base64.StdEncoding, strings.NewReader(body))
 	case "quoted-printable":
-		if !notQuotedPrintable.MatchString(body) {
+		if strings.Contains(body, "=") && !notQuotedPrintable.MatchString(body) {
 			decoder = quotedprintable.NewReader(strings.NewReader(strings.ReplaceAll(body, "\r\n", "\n")))
 		}
 	}

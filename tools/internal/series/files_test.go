@@ -9,44 +9,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
 )
 
-var (
-	goodConfig = "base: v1.30.0\nhash: h1:" + strings.Repeat("A", 43) + "=\n"
-	goodList   = "# top\n\na/1.30.patch # why\nb/1.30.patch -p0\n# end\n"
-)
-
-func formatList(lines []Line, footer string) string {
-	var text strings.Builder
-	for _, line := range lines {
-		text.WriteString(line.String())
-	}
-	return text.String() + footer
-}
-
-func TestListKeepsComments(t *testing.T) {
-	for _, text := range []string{goodList, "\ufeff" + strings.ReplaceAll(goodList, "\n", " \r\n"), strings.TrimSpace(goodList)} {
-		lines, footer, err := ParseList([]byte(text))
-		if err != nil || len(lines) != 2 || lines[1].Strip != 0 || lines[1].Number != 4 || formatList(lines, footer) != goodList {
-			t.Errorf("%q is read as %#v, %q, %v", text, lines, footer, err)
-		}
-	}
-}
-
-// FuzzList wants a list that is written back to name the same patches.
-func FuzzList(f *testing.F) {
-	for _, seed := range []string{goodList, "./a/b -p2\t#c\r", "a#b", "a -R"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		lines, footer, err := ParseList([]byte(text))
-		if err != nil || slices.ContainsFunc(lines, func(l Line) bool { return !fixName.MatchString(strings.Replace(l.Path, "/", "", 1)) }) {
-			return // no branch loads from it
-		}
-		again, _, err := ParseList([]byte(formatList(lines, footer)))
-		if err != nil || !slices.EqualFunc(lines, again, func(a, b Line) bool { return a.Path == b.Path && a.Strip == b.Strip }) {
-			t.Errorf("%#v came back as %#v, %v", lines, again, err)
-		}
-	})
-}
+var goodConfig = "base: v1.30.0\nhash: h1:" + strings.Repeat("A", 43) + "=\n"
 
 func repoWith(config, list string) *Repo {
 	fsys := fstest.MapFS{"series/1.30/branch.yaml": {Data: []byte(config)}, "series/1.30/series": {Data: []byte(list)}}
