@@ -27,6 +27,8 @@ const patchedDir = "patched"
 type Builder struct {
 	Cache cache.Cache
 	Log   *progress.Log
+	// Local, if set, is a branch on a source of the user's, which takes the place of its module.
+	Local *Release
 
 	once   sync.Once
 	env    map[string]string
@@ -65,6 +67,8 @@ type job struct {
 	arch   string
 	// prepare returns the module's directory and more flags. It may write to scratch.
 	prepare func(scratch string) (dir string, flags []string, err error)
+	// env, if set, returns more of the environment for the module in dir.
+	env func(dir string) ([]string, error)
 }
 
 // compile returns the job's binary, from the cache if it is there.
@@ -94,11 +98,19 @@ func (b *Builder) run(ctx context.Context, j job, out string) error {
 	if err != nil {
 		return err
 	}
+	env := goEnvironment(j.cgo, j.arch)
+	if j.env != nil {
+		more, err := j.env(dir)
+		if err != nil {
+			return err
+		}
+		env = append(env, more...)
+	}
 	args := append(append([]string{"go"}, j.args...), flags...)
 	// -trimpath lets every tree of a base share Go's cache.
 	args = append(args, "-trimpath", "-buildvcs=false", "-o", filepath.Join(out, j.output), j.pkg)
-	if err := b.goCommand(ctx, proc.Cmd{Args: args, Dir: dir, Env: goEnvironment(j.cgo, j.arch)}); err != nil {
-		return err
+	if err := b.goCommand(ctx, proc.Cmd{Args: args, Dir: dir, Env: env}); err != nil {
+		return vendorFailure(err)
 	}
 	return os.RemoveAll(scratch)
 }
@@ -151,6 +163,9 @@ func (b *Builder) releaseJob(ctx context.Context, r *Release, tree *patch.Tree, 
 	j.inputs, j.cgo = r.digest(tree), r.Build.Cgo
 	if j.arch == "" {
 		j.arch = runtime.GOARCH
+	}
+	if r.Source.Vendored {
+		return b.wholeJob(ctx, r, tree, j)
 	}
 	j.prepare = func(scratch string) (string, []string, error) { return b.overlay(ctx, r, tree, scratch) }
 	return j

@@ -29,6 +29,7 @@ type app struct {
 	log    *progress.Log
 	dir    string
 	json   bool
+	source string // of --source
 
 	// started tells an error in a command from one in its command line.
 	started bool
@@ -83,6 +84,10 @@ func (a *app) releases(ctx context.Context, args []string) ([]*build.Release, er
 	if err != nil {
 		return nil, err
 	}
+	if a.source != "" {
+		r, err := a.localRelease(ctx, branches)
+		return []*build.Release{r}, err
+	}
 	releases := make([]*build.Release, len(branches))
 	var group errgroup.Group
 	for i, branch := range branches {
@@ -98,6 +103,9 @@ func (a *app) release(ctx context.Context, name string) (*build.Release, error) 
 	branch, err := a.repo.Branch(name)
 	if err != nil {
 		return nil, err
+	}
+	if a.source != "" {
+		return a.localRelease(ctx, []*series.Branch{branch})
 	}
 	return build.Open(ctx, a.store, branch)
 }

@@ -6,50 +6,123 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/inplace"
+	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/proc"
 	"github.com/kubequilt/kubequilt/tools/internal/safefile"
 )
 
 func (a *app) applyCommand() *cobra.Command {
 	var out string
-	var stock bool
+	var stock, inPlace bool
 	cmd := &cobra.Command{
-		Use:   "apply BRANCH --out DIR",
+		Use:   "apply BRANCH (--out DIR | --source DIR --in-place)",
 		Short: "Write a branch's patched source tree",
 		Long: `Write the base with the series applied. The branch's lock becomes the tree's go.mod and
-go.sum, so that plain "go build" works in it.`,
+go.sum, so that plain "go build" works in it. A --source with a vendor/ keeps its own.
+With --in-place, patch that checkout, which must be clean: with the whole series or not at all.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(),
 		RunE: a.action(func(ctx context.Context, args []string) error {
-			r, err := a.release(ctx, args[0])
-			if err != nil {
-				return err
+			if inPlace {
+				return a.applyInPlace(ctx, args[0])
 			}
-			if out == "" {
-				return fault.BadInput("name the directory to write with --out")
-			}
-			if stock {
-				r.Entries = nil
-			}
-			tree, err := r.Patched()
-			if err != nil {
-				return err
-			}
-			if tree, err = r.Buildable(tree); err != nil {
-				return err
-			}
-			out = a.path(out)
-			if err := safefile.NewDir(out, func(dir string) error { return errors.Join(tree.WriteDir(dir, "."), ctx.Err()) }); err != nil {
-				return err
-			}
-			return a.print(map[string]any{"branch": r.Name, "base": r.Base, "patches": len(r.Entries), "out": out}, func(t *text) {
-				t.line("%s with %s is in %s. To build it:", r.Base, count(len(r.Entries), "patch", "patches"), out)
-				t.line("  cd %s && %s", proc.Quote(out), r.GoCommand())
-			})
+			return a.applyOut(ctx, args[0], out, stock)
 		}),
 	}
 	cmd.Flags().StringVar(&out, "out", "", "write the tree to `DIR`, which must be new or empty")
 	cmd.Flags().BoolVar(&stock, "stock", false, "apply no patch")
+	cmd.Flags().BoolVar(&inPlace, "in-place", false, "patch the checkout that --source names")
+	a.sourceFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("in-place", "out")
+	cmd.MarkFlagsMutuallyExclusive("in-place", "stock")
 	return cmd
+}
+
+func (a *app) applyOut(ctx context.Context, branch, out string, stock bool) error {
+	r, err := a.release(ctx, branch)
+	if err != nil {
+		return err
+	}
+	if out == "" {
+		return fault.BadInput("name the directory to write with --out")
+	}
+	if stock {
+		r.Entries = nil
+	}
+	tree, err := a.patchedWhole(ctx, r)
+	if err != nil {
+		return err
+	}
+	out = a.path(out)
+	if err := safefile.NewDir(out, func(dir string) error { return errors.Join(tree.WriteDir(dir, "."), ctx.Err()) }); err != nil {
+		return err
+	}
+	return a.print(a.withOrigin(map[string]any{"branch": r.Name, "base": r.Base, "patches": len(r.Entries), "out": out}), func(t *text) {
+		t.origin(a.origin())
+		t.line("%s with %s is in %s. To build it:", r.Base, count(len(r.Entries), "patch", "patches"), out)
+		t.line("  cd %s && %s", proc.Quote(out), r.WholeCommand())
+	})
+}
+
+func (a *app) patchedWhole(ctx context.Context, r *build.Release) (*patch.Tree, error) {
+	tree, err := r.Patched()
+	if err != nil {
+		return nil, err
+	}
+	return a.builder.Whole(ctx, r, tree)
+}
+
+func (a *app) applyInPlace(ctx context.Context, name string) error {
+	if a.source == "" {
+		return fault.BadInput("--in-place needs --source DIR, the checkout to patch")
+	}
+	branch, err := a.repo.Branch(name)
+	if err != nil {
+		return err
+	}
+	dir := a.path(a.source)
+	editor, err := inplace.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer editor.Close()
+	local, err := a.openSource(ctx)
+	if err != nil {
+		return err
+	}
+	local.AsItIs = true // the user's tree gets the patches, and never the lock
+	r, err := a.useSource(ctx, local, branch)
+	if err != nil {
+		return err
+	}
+	changed, already := []string{}, r.IsApplied()
+	if !already {
+		if err := editor.CheckClean(ctx); err != nil {
+			return err
+		}
+		tree, err := a.patchedWhole(ctx, r)
+		if err != nil {
+			return err
+		}
+		names, err := tree.Differences(r.Stock())
+		if err != nil {
+			return err
+		}
+		if err := editor.Write(ctx, tree, names); err != nil {
+			return err
+		}
+		changed = append(changed, names...)
+	}
+	result := map[string]any{"branch": r.Name, "base": r.Base, "patches": len(r.Entries), "out": dir, "changed": changed, "already": already}
+	return a.print(a.withOrigin(result), func(t *text) {
+		t.origin(a.origin())
+		if already {
+			t.line("The series of %s is applied already in %s; nothing changed.", r.Name, dir)
+			return
+		}
+		t.line("%s now has %s, in %s. Nothing is committed.", dir, count(len(r.Entries), "patch", "patches"), count(len(changed), "file", "files"))
+	})
 }

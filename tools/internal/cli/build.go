@@ -13,17 +13,19 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/safefile"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
 )
 
 // architectures are those for which upstream releases a Linux kubelet.
 var architectures = []string{"amd64", "arm64", "ppc64le", "s390x"}
 
 type builtKubelet struct {
-	Branch     string   `json:"branch"`
-	Path       string   `json:"path"`
-	Version    string   `json:"version"`
-	Arch       string   `json:"arch"`
-	Deviations []string `json:"deviations,omitempty"`
+	Branch     string         `json:"branch"`
+	Path       string         `json:"path"`
+	Version    string         `json:"version"`
+	Arch       string         `json:"arch"`
+	Deviations []string       `json:"deviations,omitempty"`
+	Source     *source.Origin `json:"source,omitempty"`
 }
 
 func (a *app) buildCommand() *cobra.Command {
@@ -53,12 +55,14 @@ architecture goes to _output/BRANCH/ARCH/.`,
 			return a.print(oneOrAll(args, built), func(t *text) {
 				for _, k := range built {
 					t.line("%s\t%s", k.Path, k.Version)
+					t.origin(k.Source)
 				}
 			})
 		}),
 	}
 	cmd.Flags().BoolVar(&stock, "stock", false, "apply no patch")
 	cmd.Flags().StringVar(&arch, "arch", runtime.GOARCH, "build for `ARCH`: "+strings.Join(architectures, ", "))
+	a.sourceFlag(cmd)
 	return cmd
 }
 
@@ -79,6 +83,6 @@ func (a *app) buildKubelet(ctx context.Context, r *build.Release, stock bool, ar
 	if err != nil {
 		return builtKubelet{}, err
 	}
-	k := builtKubelet{r.Name, filepath.Join(a.outputDir(r.Name), name), r.Version(tree), arch, r.Build.Deviations}
+	k := builtKubelet{r.Name, filepath.Join(a.outputDir(r.Name), name), r.Version(tree), arch, r.Build.Deviations, r.Source.Origin()}
 	return k, safefile.Copy(binary, k.Path)
 }

@@ -46,6 +46,7 @@ file is unused. Nothing is compiled.`,
 		}),
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on a patch that names no proof")
+	a.sourceFlag(cmd)
 	return cmd
 }
 
@@ -60,7 +61,7 @@ func (a *app) reportCheck(results []check.Result, unused []string, strict bool) 
 	for _, name := range unused {
 		problems = append(problems, name+" is in no series; list it in one, or delete it")
 	}
-	err := a.print(map[string]any{"ok": len(problems) == 0, "branches": results, "unused": append([]string{}, unused...)}, func(t *text) {
+	err := a.print(a.withOrigin(map[string]any{"ok": len(problems) == 0, "branches": results, "unused": append([]string{}, unused...)}), func(t *text) {
 		for _, result := range results {
 			verdict := "ok"
 			if len(result.Problems) > 0 {
@@ -71,6 +72,7 @@ func (a *app) reportCheck(results []check.Result, unused []string, strict bool) 
 			}
 			t.line("%s\t%s\t%s\t%s", result.Branch, result.Base, count(result.Patches, "patch", "patches"), verdict)
 		}
+		t.origin(a.origin())
 	})
 	if err == nil && len(problems) > 0 {
 		err = errors.New("check failed\n" + strings.Join(problems, "\n"))

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/nodetest"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
@@ -41,6 +40,7 @@ one, or any binary of that minor. Any spec that is not green exits 1. It needs r
 	cmd.Flags().StringVar(&f.focus, "focus", "", "run only the specs whose name or label matches `RE`")
 	cmd.Flags().BoolVar(&f.list, "list", false, "list the specs, and run none")
 	cmd.MarkFlagsMutuallyExclusive("stock", "kubelet")
+	a.sourceFlag(cmd)
 	return cmd
 }
 
@@ -55,6 +55,13 @@ func (a *app) e2e(ctx context.Context, args []string, f e2eFlags) error {
 	}
 	if f.kubelet != "" && args[0] == series.All {
 		return fault.BadInput("--kubelet needs the one branch that the binary belongs to")
+	}
+	if a.source != "" {
+		r, err := a.localRelease(ctx, branches)
+		if err != nil {
+			return err
+		}
+		branches = []*series.Branch{r.Branch}
 	}
 	if f.list {
 		return a.listSpecs(ctx, branches, a.suite(f.nodeFlags), filter)
@@ -102,7 +109,7 @@ func (a *app) chooseKubelet(ctx context.Context, branch *series.Branch, stock bo
 	if given != "" {
 		return a.path(given), nodetest.Foreign, nodetest.CheckKubelet(ctx, a.path(given), branch.Name)
 	}
-	release, err := build.Open(ctx, a.store, branch)
+	release, err := a.builder.Open(ctx, a.store, branch)
 	if err != nil {
 		return "", "", err
 	}

@@ -30,6 +30,7 @@ type soakFlags struct {
 	contract.Soak
 	stock, sudo bool
 	kubelet     string
+	source      string
 }
 
 type soakReport struct {
@@ -65,6 +66,7 @@ A broken invariant exits 1, and prints the command that replays it. It needs roo
 	cmd.Flags().StringVar(&f.kubelet, "kubelet", "", "soak the binary at `PATH`")
 	cmd.Flags().BoolVar(&f.sudo, "sudo", false, "start the node, and nothing else, through sudo")
 	cmd.MarkFlagsMutuallyExclusive("stock", "kubelet")
+	a.sourceFlag(cmd)
 	return cmd
 }
 
@@ -78,6 +80,13 @@ func (a *app) soak(ctx context.Context, name string, f soakFlags) error {
 	branch, err := a.repo.Branch(name)
 	if err != nil {
 		return err
+	}
+	if a.source != "" {
+		r, err := a.localRelease(ctx, []*series.Branch{branch})
+		if err != nil {
+			return err
+		}
+		f.source = r.Source.Origin().Path
 	}
 	suite := a.suite(nodeFlags{sudo: f.sudo})
 	if err := suite.Host.CanRunNode(branch); err != nil {
@@ -110,6 +119,9 @@ func (f soakFlags) replay(branch, kubelet string, played int) string {
 	}
 	if f.kubelet != "" {
 		command += " --kubelet " + proc.Quote(kubelet)
+	}
+	if f.source != "" {
+		command += " --source " + proc.Quote(f.source)
 	}
 	if f.sudo {
 		command += " --sudo"

@@ -11,12 +11,14 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/unittest"
 )
 
 type testedBranch struct {
 	Branch   string             `json:"branch"`
 	Packages []unittest.Package `json:"packages"`
+	Source   *source.Origin     `json:"source,omitempty"`
 }
 
 func (a *app) testCommand() *cobra.Command {
@@ -45,7 +47,7 @@ A test that fails on stock too is reported apart, and does not fail the command.
 				if err != nil {
 					return err
 				}
-				results = append(results, testedBranch{r.Name, packages})
+				results = append(results, testedBranch{r.Name, packages, r.Source.Origin()})
 				for _, p := range packages {
 					failed += len(p.Failed)
 				}
@@ -58,6 +60,7 @@ A test that fails on stock too is reported apart, and does not fail the command.
 	}
 	cmd.Flags().BoolVar(&race, "race", false, "use the race detector, which needs a C compiler")
 	cmd.Flags().StringVar(&only, "package", "", "test only the packages whose directory matches `RE`")
+	a.sourceFlag(cmd)
 	return cmd
 }
 

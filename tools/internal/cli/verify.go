@@ -73,11 +73,13 @@ Writes report.json, junit.xml and the logs to _output/BRANCH/. The node needs ro
 	cmd.Flags().BoolVar(&options.Each, "each", false, "also prove each fix alone, on top of only what it requires")
 	cmd.Flags().BoolVar(&options.UnitOnly, "unit-only", false, "run only the unit proofs, which need no root")
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on a patch that names no proof")
+	a.sourceFlag(cmd)
 	return cmd
 }
 
 func describeReport(t *text, r *report.Report, dir string) {
 	t.line("%s (%s)", r.Branch, r.Base)
+	t.origin(r.Source)
 	for _, test := range r.Tests() {
 		var outcomes []string
 		for _, side := range report.Sides {

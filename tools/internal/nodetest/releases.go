@@ -49,7 +49,7 @@ func (s *Suite) stockKubelets(ctx context.Context, branch *series.Branch, batche
 // releaseOf opens the branch of a minor. Zero stands for the tested branch.
 func (s *Suite) releaseOf(ctx context.Context, tested *series.Branch, minor int) (*build.Release, error) {
 	if minor == 0 {
-		return build.Open(ctx, s.Store, tested)
+		return s.Builder.Open(ctx, s.Store, tested)
 	}
 	pinned, err := s.pinned()
 	if err != nil {
@@ -88,5 +88,5 @@ func (s *Suite) open(ctx context.Context, p pin) (*build.Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	return build.Open(ctx, s.Store, branch)
+	return s.Builder.Open(ctx, s.Store, branch)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/tools/internal/safefile"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
 )
 
 // Verdict is what the outcomes of a test on several kubelets amount to.
@@ -56,6 +57,8 @@ type Report struct {
 	Branch  string  `json:"branch"`
 	Base    string  `json:"base"`
 	Verdict Verdict `json:"verdict"`
+	// Source is what took the place of the base's module, if anything did.
+	Source *source.Origin `json:"source,omitempty"`
 	// Error is what stopped the run before its end.
 	Error      string          `json:"error,omitempty"`
 	Version    string          `json:"version,omitempty"`

@@ -59,6 +59,7 @@ func Branch(ctx context.Context, suite *nodetest.Suite, release *build.Release, 
 		v.report = report.New(release.Name, release.Base)
 		v.report.Verdict, v.report.Error = report.Error, err.Error()
 	}
+	v.report.Source = release.Source.Origin()
 	v.report.Seconds = math.Round(time.Since(start).Seconds())
 	return v.report, errors.Join(err, v.report.Write(options.Out))
 }

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/git"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
+)
+
+// sourceFlag adds --source, which release and releases heed.
+func (a *app) sourceFlag(cmd *cobra.Command) {
+	cmd.Flags().Func("source", "take Kubernetes from the checkout or tarball at `PATH`, and not from the Go module", func(value string) error {
+		if a.source = value; value == "" { // a variable that is not set must not choose the module
+			return errors.New("the path is empty")
+		}
+		return nil
+	})
+}
+
+// localRelease opens --source for the one of these branches whose version it has.
+func (a *app) localRelease(ctx context.Context, branches []*series.Branch) (*build.Release, error) {
+	local, err := a.openSource(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(branches) != 1 {
+		branches = slices.DeleteFunc(slices.Clone(branches), func(b *series.Branch) bool { return local.CheckVersion(b.Base) != nil })
+		if len(branches) != 1 {
+			return nil, fault.BadInput("--source %s is one release, and may be the base of %s; name its branch", local.Path, count(len(branches), "branch", "branches"))
+		}
+	}
+	return a.useSource(ctx, local, branches[0])
+}
+
+func (a *app) openSource(ctx context.Context) (*source.Local, error) {
+	return a.store.Local(ctx, a.path(a.source), git.NearestTags)
+}
+
+// useSource makes local the branch's base for the rest of the command.
+func (a *app) useSource(ctx context.Context, local *source.Local, branch *series.Branch) (_ *build.Release, err error) {
+	if a.builder.Local, err = build.OpenLocal(ctx, local, branch); err != nil {
+		return nil, err
+	}
+	for _, warning := range local.Warnings {
+		a.log.Printf("warning: %s", warning)
+	}
+	return a.builder.Local, nil
+}
+
+// origin is nil without --source.
+func (a *app) origin() *source.Origin {
+	if a.builder.Local == nil {
+		return nil
+	}
+	return a.builder.Local.Source.Origin()
+}
+
+func (a *app) withOrigin(result map[string]any) map[string]any {
+	if origin := a.origin(); origin != nil {
+		result["source"] = origin
+	}
+	return result
+}
+
+func (t *text) origin(o *source.Origin) {
+	if o == nil {
+		return
+	}
+	t.line("source: the %s %s, with content %s", o.Kind, o.Path, o.Digest)
+	if o.Archive != "" {
+		t.line("        the file is %s", o.Archive)
+	}
+}

@@ -1,0 +1,26 @@
+package patch
+
+import "slices"
+
+// Holds reports whether the tree is what these patches, in order, make of some
+// other tree: whether undoing them all and applying them again changes nothing.
+func (t *Tree) Holds(patches []*Patch) bool {
+	again := t.Clone()
+	for _, p := range slices.Backward(patches) {
+		if again.applyFiles(reverse(p.Files), Nearest) != nil {
+			return false
+		}
+		for _, f := range p.Files {
+			if f.IsCopy {
+				again.Set(f.NewName, nil)
+			}
+		}
+	}
+	for _, p := range patches {
+		if again.Apply(p) != nil {
+			return false
+		}
+	}
+	differences, err := again.Differences(t)
+	return err == nil && len(differences) == 0
+}
