@@ -3,7 +3,6 @@ package adopt
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,16 +14,17 @@ import (
 
 // obstacle says why the changed series cannot be written and what to run, or is empty.
 func (m *merge) obstacle(ctx context.Context) (string, error) {
-	name := m.theirs.Name
+	name, changed := m.theirs.Name, strings.Join(m.outcome.With(Added, Updated, Withdrawn), ", ")
 	switch {
+	case m.porting != "":
 	case m.offer == nil:
-		return fmt.Sprintf("kubequilt has no branch %s, so its changes have to be ported:\n%s", name, m.byHand()), nil
+		return fmt.Sprintf("kubequilt has no branch %s, so the changes to %s have to be ported\n%s", name, changed, m.wayOut()), nil
 	case !m.sameBase():
-		return fmt.Sprintf("it is on %s, and kubequilt's patches are for %s\nRun `kubequilt rebase %s --onto %s` and update again. Or stay, and port the changes:\n%s",
-			m.theirs.Base, m.offer.Base, name, m.offer.Base, m.byHand()), nil
+		return fmt.Sprintf("it is on %s, and the changes to %s are for %s\nTo follow, run `kubequilt rebase %s --onto %s` and update again\n%s",
+			m.theirs.Base, changed, m.offer.Base, name, m.offer.Base, m.wayOut()), nil
 	}
 	problem, err := m.try(ctx)
-	if problem == "" || err != nil || !m.followOurOrder() {
+	if problem == "" || err != nil || m.offer == nil || !m.followOurOrder() {
 		return problem, err
 	}
 	if again, err := m.try(ctx); again != "" || err != nil {
@@ -57,10 +57,10 @@ func (m *merge) try(ctx context.Context) (string, error) {
 			case at >= 0 || m.result.Omitted[fix].Status == series.Upstream:
 			case m.theirs.Entry(fix) != nil:
 				return fmt.Sprintf("%s requires %s, which is withdrawn\nRun `kubequilt update --keep %s` to carry it as your own", e.Fix, fix, fix), nil
-			case m.offer.Entry(fix) != nil:
+			case m.offer != nil && m.offer.Entry(fix) != nil:
 				return fmt.Sprintf("%s requires %s, which you left out\nRun `kubequilt update --fix %s`", e.Fix, fix, fix), nil
 			case e.Path == "":
-				return fmt.Sprintf("%s requires %s, which is neither in the series nor upstream in branch.yaml\n%s", e.Fix, fix, m.byHand()), nil
+				return fmt.Sprintf("%s requires %s, which is neither in the series nor upstream in branch.yaml\nRun `kubequilt backport %s --to %s`", e.Fix, fix, fix, m.theirs.Name), nil
 			}
 		}
 	}
@@ -81,32 +81,32 @@ func (m *merge) try(ctx context.Context) (string, error) {
 			return "", err
 		} else if err != nil {
 			cause, _, _ := strings.Cut(err.Error(), "\n")
-			return fmt.Sprintf("%s would not apply: %s\nPort the changes, which merges them with your patches:\n%s", file, cause, m.byHand()), nil
+			return fmt.Sprintf("%s would not apply: %s\n%s", file, cause, m.wayOut()), nil
 		}
 	}
 	return "", nil
 }
 
-// byHand lists the commands that make the branch's changes one by one, with a merge.
-func (m *merge) byHand() string {
-	name := m.theirs.Name
-	var lines []string
-	for _, f := range m.outcome.Fixes {
-		if f.Status == Updated || f.Status == Withdrawn {
-			reason := map[Status]string{Updated: "outdated", Withdrawn: "withdrawn"}[f.Status]
-			lines = append(lines, fmt.Sprintf("  kubequilt drop %s --from %s --reason %s", f.Fix, name, reason))
-		}
-		if f.Status != Updated && f.Status != Added {
-			continue
-		}
-		what := f.Fix
-		if ours, from := m.counterpart(f.Fix); m.from.Dir != "" {
-			what = fmt.Sprintf("--patch %s --from %s --as %s", proc.Quote(filepath.Join(m.from.Dir, ours.File())), from.Base, f.Fix)
-		}
-		lines = append(lines, fmt.Sprintf("  kubequilt backport %s --to %s", what, name))
+// wayOut names the commands that merge the changes into the branch, or decline them.
+func (m *merge) wayOut() string {
+	command := "kubequilt update"
+	if m.from.Dir != "" {
+		command += " --from " + proc.Quote(m.from.Dir)
 	}
+	for _, flag := range []struct {
+		name  string
+		fixes []string
+	}{{"fix", m.Fixes}, {"take", m.Take}, {"keep", m.Keep}} {
+		if len(flag.fixes) > 0 {
+			command += " --" + flag.name + " " + strings.Join(flag.fixes, ",")
+		}
+	}
+	text := fmt.Sprintf("To merge the changes in, run `%s --port %s`", command, m.theirs.Name)
 	if changed := m.outcome.With(Updated, Withdrawn); len(changed) > 0 {
-		lines = append(lines, "To stay with the patches that you have, update with --keep "+strings.Join(changed, ","))
+		text += "\nTo stay with the patches that you have, update with --keep " + strings.Join(changed, ",")
 	}
-	return strings.Join(lines, "\n")
+	if added := m.outcome.With(Added); len(added) > 0 {
+		text += fmt.Sprintf("\nTo do without %s, give a reason of your own under `omitted` in %s", strings.Join(added, ", "), series.Path(m.theirs.Name, "branch.yaml"))
+	}
+	return text
 }

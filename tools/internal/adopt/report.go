@@ -1,7 +1,10 @@
 package adopt
 
 import (
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/series"
 )
@@ -59,4 +62,20 @@ func (b BranchReport) With(statuses ...Status) (fixes []string) {
 		}
 	}
 	return fixes
+}
+
+// Unsettled is an error that says what an update leaves for a person, or nil.
+func (r *Report) Unsettled() (err error) {
+	var conflicts []string
+	for _, b := range r.Branches {
+		if conflicts = append(conflicts, b.With(Conflict)...); b.Status == Held {
+			err = errors.Join(err, fmt.Errorf("branch %s is left as it was: %s", b.Branch, b.Problem))
+		}
+	}
+	if slices.Sort(conflicts); len(conflicts) > 0 {
+		fixes := strings.Join(slices.Compact(conflicts), ",")
+		err = errors.Join(err, fmt.Errorf("a conflict needs a person, and your patches are kept meanwhile\n"+
+			"Update again with --take %s for kubequilt's version, or with --keep %s for yours", fixes, fixes))
+	}
+	return err
 }

@@ -36,6 +36,8 @@ type update struct {
 	repo, from     *series.Repo
 	ours           []*series.Branch
 	wantedBranches []string
+	// porting, if set, is the only branch to update, whose patches need not apply as they are.
+	porting string
 	// known is the fixes that the repository had heard of at the start, if it had no full record.
 	known  []string
 	draft  *series.Draft
@@ -48,11 +50,6 @@ func Update(ctx context.Context, repo, from *series.Repo, o Options) (*Report, e
 	u, err := newUpdate(repo, from, o)
 	if err != nil {
 		return nil, err
-	}
-	if u.record.NewFixes == "" {
-		if err := u.guessScope(); err != nil {
-			return nil, err
-		}
 	}
 	if err := u.plan(ctx); err != nil {
 		return nil, err
@@ -159,17 +156,24 @@ func (u *update) plan(ctx context.Context) error {
 	if err := u.noteSource(); err != nil {
 		return err
 	}
+	if u.record.NewFixes == "" {
+		if err := u.guessScope(); err != nil {
+			return err
+		}
+	}
 	if u.record.NewFixes == Chosen {
 		u.record.Chosen = slices.Compact(slices.Sorted(slices.Values(slices.Concat(u.record.Chosen, u.Fixes))))
 	}
 	var merges []*merge
 	for _, b := range u.draft.Branches {
-		merges = append(merges, u.newMerge(b))
+		if u.porting == "" || u.porting == b.Name {
+			merges = append(merges, u.newMerge(b))
+		}
 	}
 	for _, ours := range u.ours {
 		has := slices.ContainsFunc(u.draft.Branches, func(b *series.Branch) bool { return b.Name == ours.Name })
 		deleted := u.record.Branches[ours.Name] != nil
-		if has || deleted || u.record.NewBranches != Every && !slices.Contains(u.wantedBranches, ours.Name) {
+		if has || deleted || u.porting != "" || u.record.NewBranches != Every && !slices.Contains(u.wantedBranches, ours.Name) {
 			continue
 		}
 		if err := u.record.TookBranch(ours); err != nil {

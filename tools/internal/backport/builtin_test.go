@@ -3,6 +3,7 @@ package backport
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -33,8 +34,10 @@ func publish(t *testing.T, proxy, version string) string {
 	const mod = "module " + source.Module + "\n"
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
-	noError(t, archive.AddFS(fstest.MapFS{source.Module + "@" + version + "/go.mod": {Data: []byte(mod)}}))
-	noError(t, archive.Close())
+	f, err := archive.Create(source.Module + "@" + version + "/go.mod")
+	noError(t, err)
+	_, err = f.Write([]byte(mod))
+	noError(t, errors.Join(err, archive.Close()))
 	stem := filepath.Join(proxy, source.Module, "@v", version)
 	noError(t, os.MkdirAll(filepath.Dir(stem), 0o755))
 	for ext, text := range map[string]string{".zip": packed.String(), ".mod": mod, ".info": fmt.Sprintf(`{"Version": %q}`, version)} {

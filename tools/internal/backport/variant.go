@@ -18,6 +18,8 @@ type input struct {
 	Origins []origin
 	// Foreign patches come from outside the repository.
 	Foreign bool
+	// Offers are kubequilt's newer patches, by fix, which go before any of Patches.
+	Offers map[string]offer `json:",omitempty"`
 }
 
 type heldPatch struct {
@@ -91,6 +93,9 @@ func outwards(targets []string, sources []int) (ordered []string) {
 
 // variantFor finds what a step ports from.
 func (o *operation) variantFor(ctx context.Context, s *step, branches []*series.Branch) (*variant, error) {
+	if o.Input != nil && o.Input.Offers[s.Fix].Patch.Raw != nil {
+		return o.offeredVariant(ctx, o.Input.Offers[s.Fix])
+	}
 	minor, held := series.Minor(s.Branch), o.Input.index(s.Fix)
 	carrier := nearest(branches, minor, func(b *series.Branch) bool {
 		if b.Name == s.Branch || b.Entry(s.Fix) == nil || s.From != "" && b.Name != s.From {
@@ -118,6 +123,9 @@ func (o *operation) variantFor(ctx context.Context, s *step, branches []*series.
 		return nil, err
 	}
 	v := &variant{Entry: carrier.Entry(s.Fix), name: carrier.Name, version: carrier.Base}
+	if !slices.Contains(branches, carrier) {
+		v.name = "kubequilt's " + v.name
+	}
 	if v.source, err = carrier.Apply(base, carrier.Control(v.Entry)); err != nil || v.source.Clone().Apply(v.Patch) != nil {
 		// A user's own patch may lean on any that come before it.
 		v.source, err = carrier.Apply(base, carrier.Entries[:slices.Index(carrier.Entries, v.Entry)])

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -18,14 +17,16 @@ import (
 
 func (a *app) updateCommand() *cobra.Command {
 	var o adopt.Options
-	var from string
+	var from, port string
+	var f workflowFlags
 	cmd := &cobra.Command{
-		Use:   "update [--from DIR] [--fix FIX]... [--take FIX]... [--keep FIX]...",
+		Use:   "update [--from DIR] [--fix FIX]... [--take FIX]... [--keep FIX]... [--port BRANCH]",
 		Short: "Pull kubequilt's newer patches, and keep your own",
 		Long: `Bring the patches of this binary, or of a checkout, into your repository. One that you
 have not touched is replaced or withdrawn. One that you changed is kept, and is a conflict
 (exit 1) if kubequilt changed it too. Your own patches, settings and locks stay. A branch
-on another base, or whose series would not apply, is left as it was (exit 1).`,
+on another base, or whose series would not apply, is left as it was (exit 1), and
+--port then merges the changes into it as a backport does.`,
 		Example: `  kubequilt update --dry-run
   kubequilt update --from ~/kubequilt --fix cpu-checkpoint-atomic
   kubequilt update --keep retryable-admission --take all`,
@@ -35,13 +36,16 @@ on another base, or whose series would not apply, is left as it was (exit 1).`,
 			if err != nil {
 				return err
 			}
-			o.Store = a.store
-			return a.workflow(workflowFlags{dryRun: o.DryRun}).Alone(func() error {
+			if port != "" {
+				return a.conclude(a.workflow(f).Pull(ctx, port, ours, o))
+			}
+			o.Store, o.DryRun = a.store, f.dryRun
+			return a.workflow(f).Alone(func() error {
 				r, err := adopt.Update(ctx, a.repo, ours, o)
 				if err != nil {
 					return err
 				}
-				return errors.Join(a.print(r, func(t *text) { describeUpdate(t, r) }), unsettled(r))
+				return errors.Join(a.print(r, func(t *text) { describeUpdate(t, r) }), r.Unsettled())
 			})
 		}),
 	}
@@ -50,7 +54,8 @@ on another base, or whose series would not apply, is left as it was (exit 1).`,
 	cmd.Flags().StringSliceVar(&o.Take, "take", nil, "replace your version of `FIX` with kubequilt's; all does so in every conflict")
 	cmd.Flags().StringSliceVar(&o.Keep, "keep", nil, "keep your version of `FIX`; all does so in every conflict")
 	cmd.Flags().BoolVar(&o.AllowOlder, "allow-older", false, "go back to the series of this binary, though newer ones were pulled")
-	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "show the outcome, and write nothing")
+	cmd.Flags().StringVar(&port, "port", "", "update only `BRANCH`, and port what does not apply to it")
+	f.register(cmd)
 	return cmd
 }
 
@@ -102,20 +107,4 @@ func describeUpdate(t *text, r *adopt.Report) {
 	if len(r.Branches) == 0 {
 		t.line("there is no branch to update; start one with `kubequilt branch new`")
 	}
-}
-
-// unsettled is an error that says what an update leaves for a person, or nil.
-func unsettled(r *adopt.Report) (err error) {
-	var conflicts []string
-	for _, b := range r.Branches {
-		if conflicts = append(conflicts, b.With(adopt.Conflict)...); b.Status == adopt.Held {
-			err = errors.Join(err, fmt.Errorf("branch %s is left as it was: %s", b.Branch, b.Problem))
-		}
-	}
-	if slices.Sort(conflicts); len(conflicts) > 0 {
-		fixes := strings.Join(slices.Compact(conflicts), ",")
-		err = errors.Join(err, fmt.Errorf("a conflict needs a person, and your patches are kept meanwhile\n"+
-			"Update again with --take %s for kubequilt's version, or with --keep %s for yours", fixes, fixes))
-	}
-	return err
 }
