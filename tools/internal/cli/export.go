@@ -89,7 +89,7 @@ func (a *app) export(ctx context.Context, branch string, f exportFlags) error {
 	if err != nil {
 		return err
 	}
-	s, err := exporter.Prepare(r.Branch, r.Source)
+	s, err := exporter.Prepare(r)
 	if err != nil {
 		return err
 	}

@@ -4,10 +4,10 @@ package exporter
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"strings"
 	"time"
 
+	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
 )
@@ -50,20 +50,16 @@ type Result struct {
 }
 
 // Prepare applies the branch's series to its base.
-func Prepare(branch *series.Branch, base fs.FS) (*Series, error) {
-	s := &Series{branch: branch, stock: patch.NewTree(base)}
+func Prepare(r *build.Release) (*Series, error) {
+	s := &Series{branch: r.Branch, stock: r.Stock()}
 	before := s.stock
-	for _, e := range branch.Entries {
-		st := step{entry: e, before: before, after: before.Clone()}
-		err := branch.Push(st.after, e)
-		if err != nil {
+	for _, e := range r.Entries {
+		st := step{entry: e, before: before.Clone(), after: before.Clone()}
+		if err := r.Push(st.after, e); err != nil {
 			return nil, err
 		}
-		if st.changed, err = before.Differences(st.after); err != nil {
-			return nil, err
-		}
-		if err := st.refresh(); err != nil {
-			return nil, fmt.Errorf("branch %s: %s: %w", branch.Name, e.File(), err)
+		if err := st.refresh(r.Source); err != nil {
+			return nil, fmt.Errorf("branch %s: %s: %w", r.Name, e.File(), err)
 		}
 		st.Header = s.complete(e.Patch.Header, e.Fix)
 		s.steps, before = append(s.steps, st), st.after

@@ -3,7 +3,6 @@ package exporter
 import (
 	"embed"
 	"io/fs"
-	"slices"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
@@ -15,19 +14,19 @@ func emptyTree() *patch.Tree { return patch.NewTree(embed.FS{}) }
 
 // refresh sets the step's diff. What the author wrote stays, renames and modes
 // included, wherever git and GNU patch are sure to read it as we do.
-func (st *step) refresh() error {
-	stored := st.entry.Patch
-	unseen := st.before.Unseen(stored)
-	st.Patch = &patch.Patch{}
-	if !independent(stored.Files) && len(st.changed) > 0 {
+func (st *step) refresh(base patch.Partial) error {
+	seen, err := st.adopt(base)
+	if err != nil {
+		return err
+	}
+	if st.changed, err = st.before.Differences(st.after); err != nil {
+		return err
+	}
+	if !independent(seen) && len(st.changed) > 0 {
 		return st.rewrite()
 	}
-	for _, original := range stored.Files {
-		f := *original
-		if st.Files = append(st.Files, &f); slices.Contains(unseen, original) {
-			continue
-		}
-		old, changed, err := st.sides(&f)
+	for _, f := range seen {
+		old, changed, err := st.sides(f)
 		if err != nil {
 			return err
 		}
@@ -50,6 +49,24 @@ func (st *step) refresh() error {
 		}
 	}
 	return nil
+}
+
+// adopt copies the stored changes as the base takes them, and makes st.before what
+// they were written against. It returns those that the base has the files for.
+func (st *step) adopt(base patch.Partial) (seen []*gitdiff.File, err error) {
+	st.Patch = &patch.Patch{}
+	for _, f := range st.entry.Patch.Files {
+		if len(st.before.Unseen(&patch.Patch{Files: []*gitdiff.File{f}})) > 0 {
+			st.Files = append(st.Files, f)
+			continue
+		}
+		if f, err = base.Prepare(st.before, f); err != nil {
+			return nil, err
+		}
+		own := *f
+		st.Files, seen = append(st.Files, &own), append(seen, &own)
+	}
+	return seen, nil
 }
 
 func (st *step) rewrite() (err error) {
