@@ -99,9 +99,6 @@ func (s *Series) Mbox(w io.Writer) (*Result, error) {
 			return nil, err
 		}
 		mbox.WriteString(text + "\n")
-		if strings.Contains(text, "\r\n") {
-			r.warn(st, "it changes a file that has CRLF line ends, so use `git am --keep-cr`")
-		}
 		if strings.HasPrefix(st.Subject, "[") {
 			r.warn(st, "its subject starts with a bracket, so use `git am --keep-non-patch`")
 		}

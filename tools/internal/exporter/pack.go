@@ -3,26 +3,29 @@ package exporter
 import (
 	"bytes"
 	"compress/zlib"
-	"crypto/sha1" // git sums a pack with it
+	"crypto/sha1" // git names objects and packs by it
 	"encoding/binary"
-	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/safefile"
 )
 
 // pack gathers new objects for one pack file. go-git's own encoder would hold
-// the whole base uncompressed, and compress it slowly on one core.
+// the whole base uncompressed, compress it on one core, and read it all back for the index.
 type pack struct {
 	store *filesystem.Storage
 	trees map[plumbing.Hash][]object.TreeEntry // those written here
@@ -55,7 +58,10 @@ func (p *pack) add(kind plumbing.ObjectType, data []byte) plumbing.Hash {
 	_ = w.Close()
 	compressors.Put(w)
 
-	hash := plumbing.ComputeHash(kind, data)
+	sum := sha1.New()
+	sum.Write(fmt.Appendf(nil, "%s %d\x00", kind, len(data)))
+	sum.Write(data)
+	hash := plumbing.Hash(sum.Sum(nil))
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.entries[hash] = entry.Bytes()
@@ -156,18 +162,38 @@ func (p *pack) flush() error {
 	}
 	hashes := slices.Collect(maps.Keys(p.entries))
 	plumbing.HashesSort(hashes)
-	w, err := p.store.PackfileWriter()
+	header := binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(hashes)))
+	parts, sum, offset := []io.Reader{bytes.NewReader(header)}, sha1.New(), uint64(len(header))
+	sum.Write(header)
+	var indexer idxfile.Writer
+	if err := indexer.OnHeader(uint32(len(hashes))); err != nil {
+		return err
+	}
+	for _, hash := range hashes {
+		entry := p.entries[hash]
+		indexer.Add(hash, offset, crc32.ChecksumIEEE(entry))
+		sum.Write(entry)
+		parts, offset = append(parts, bytes.NewReader(entry)), offset+uint64(len(entry))
+	}
+	checksum := plumbing.Hash(sum.Sum(nil))
+	if err := indexer.OnFooter(checksum); err != nil {
+		return err
+	}
+	index, err := indexer.Index()
 	if err != nil {
 		return err
 	}
-	sum := sha1.New()
-	out := io.MultiWriter(w, sum)
-	_, err = out.Write(binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(hashes))))
-	for i := 0; i < len(hashes) && err == nil; i++ {
-		_, err = out.Write(p.entries[hashes[i]])
+	var encoded bytes.Buffer
+	if _, err := idxfile.NewEncoder(&encoded).Encode(index); err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = w.Write(sum.Sum(nil))
+	objects, err := p.store.Filesystem().Chroot("objects") // a linked work tree shares them
+	if err != nil {
+		return err
 	}
-	return errors.Join(err, w.Close())
+	name := filepath.Join(objects.Root(), "pack", "pack-"+checksum.String())
+	if err := safefile.From(name+".pack", 0o444, io.MultiReader(append(parts, bytes.NewReader(checksum[:]))...)); err != nil {
+		return err
+	}
+	return safefile.From(name+".idx", 0o444, &encoded) // last, since git sees a pack by its index
 }

@@ -1,9 +1,12 @@
 package exporter
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/base64"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -39,7 +42,24 @@ func (st *step) mail() (string, error) {
 	h := st.Header
 	h.Body = endsMessage.ReplaceAllString(h.Body, " $0")
 	h.Body = overridesHeader.ReplaceAllString(h.Body, " $0")
-	return st.format(h)
+	text, err := st.format(h)
+	if strings.Contains(text, "\r\n") {
+		text = inBase64(text)
+	}
+	return text, err
+}
+
+// inBase64 encodes a mail's body, from which `git am` would otherwise take the CRs of a file that has CRLF.
+func inBase64(mail string) string {
+	const lineLength = 76
+	header, body, _ := strings.Cut(mail, "\n\n")
+	header, _, _ = strings.Cut(header, "\nMIME-Version:")
+	b := bytes.NewBufferString(header + "\nMIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\nContent-Transfer-Encoding: base64\n\n")
+	for line := range slices.Chunk(base64.StdEncoding.AppendEncode(nil, []byte(body)), lineLength) {
+		b.Write(line)
+		b.WriteByte('\n')
+	}
+	return b.String()
 }
 
 func (st *step) format(h patch.Header) (string, error) {
