@@ -57,6 +57,7 @@ An earlier export is replaced. Anything else at PATH stays as it is.`,
 	cmd.Flags().StringVar(&f.branch, "branch", "", "git: write the branch `NAME` (default kubequilt/BRANCH)")
 	cmd.Flags().StringVar(&f.onto, "onto", "", "git: commit on `REV` of the existing repository (default the base's tag, or else HEAD)")
 	cmd.Flags().BoolVar(&f.force, "force", false, "replace files, or move a branch, that no export wrote")
+	a.sourceFlag(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(exportFormats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	return cmd
 }
