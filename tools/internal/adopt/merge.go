@@ -200,7 +200,7 @@ func (m *merge) addFixes() {
 			m.say(fix, Added, reason)
 		case m.dropped(fix):
 			if m.taken.Patches[fix] != patchDigest(e) {
-				m.say(fix, LeftOut, fmt.Sprintf("you left it out; `kubequilt update --fix %s` takes it", fix))
+				m.say(fix, LeftOut, fmt.Sprintf("your series had left it out; `kubequilt update --fix %s` takes it", fix))
 			}
 			m.taken.took(m.theirs.Name, m.offer.Name, e)
 		case m.theirs.Omitted[fix] != notTaken(fix):

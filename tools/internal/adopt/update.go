@@ -244,8 +244,12 @@ func (u *update) mergeReadmes() error {
 		case theirs != nil && textDigest(theirs) == textDigest(ours):
 		case theirs == nil || untouched || slices.Contains(u.Take, fix):
 			u.draft.SetFile(name, ours)
-		case textDigest(ours) != taken:
-			u.warn("%s differs from kubequilt's new one, and is kept; `kubequilt update --take %s` replaces it, and the fix's patches", name, fix)
+		case textDigest(ours) == taken, slices.Contains(u.Keep, fix), slices.Contains(u.Keep, series.All):
+		case slices.Contains(u.Take, series.All):
+			u.draft.SetFile(name, ours)
+		default:
+			u.warn("%s differs from kubequilt's new one; --take %s or --keep %s settles that, and the fix's patches", name, fix, fix)
+			continue
 		}
 		u.record.TookReadme(fix, ours)
 	}
