@@ -102,7 +102,11 @@ func unpackTop(ctx context.Context, archive, dir string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() }); len(entries) != 1 {
+		entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() })
+		if len(entries) > 1 { // a packager's files may lie beside the tree
+			entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !isRegular(filepath.Join(at, e.Name()), "go.mod") })
+		}
+		if len(entries) != 1 {
 			break
 		}
 		top = path.Join(top, entries[0].Name())

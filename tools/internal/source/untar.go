@@ -22,7 +22,7 @@ import (
 	"github.com/ulikunitz/xz"
 )
 
-// The limits on a tarball. A release's source has some 300 MiB in 35,000 entries.
+// The limits on a tarball. They are several times what a release needs.
 const (
 	MaxArchiveSize  = 1 << 30
 	MaxUnpackedSize = 2 << 30
