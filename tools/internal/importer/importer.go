@@ -151,7 +151,7 @@ func (r *run) keep(e *series.Entry) error {
 	}
 	return fmt.Errorf("branch %[1]s: nothing was imported, since %[2]s would no longer apply: %[3]w\n"+
 		"Import with --after %[4]s, or run `kubequilt drop %[4]s --from %[1]s --reason TEXT`, import, and bring it back with `kubequilt backport`",
-		r.release.Name, e.File(), cmp.Or(r.tree.Clone().Apply(e.Patch), err), e.Fix)
+		r.release.Name, e.File(), r.cause(e, err), e.Fix)
 }
 
 // take applies an item and returns its entry, or nil if it is left out.
@@ -231,7 +231,18 @@ func (r *run) applyAsStored(fix string, p *patch.Patch) (e *series.Entry, err er
 	if e.Patch, err = patch.Parse(e.Raw); err != nil {
 		return nil, err
 	}
-	return e, r.tree.Apply(e.Patch)
+	named, tree := *e, r.tree.Clone()
+	named.Path = fix + "/" + r.release.Name + ".patch"
+	if err := r.release.Push(tree, &named); err != nil {
+		return nil, r.cause(e, err)
+	}
+	r.tree = tree
+	return e, nil
+}
+
+// cause is why Push refused a patch, without its advice on mending a series where that can be had.
+func (r *run) cause(e *series.Entry, refusal error) error {
+	return cmp.Or(r.tree.Clone().Apply(e.Patch), refusal)
 }
 
 // write stores the series, a README for each new fix, and branch.yaml if it lists one as left out.

@@ -34,7 +34,11 @@ func (in *Input) readSpec(file string, data []byte, macros map[string]string) er
 	if filepath.Base(dirs[0]) == "SPECS" {
 		dirs = append(dirs, filepath.Join(filepath.Dir(dirs[0]), "SOURCES"))
 	}
-	return in.addListed(file, lines, dirs...)
+	err = in.addListed(file, lines, dirs...)
+	for _, p := range in.patches {
+		p.above = strings.TrimSuffix(p.above, "# "+p.Subject+"\n") // specs repeat the subject, which the patch has
+	}
+	return err
 }
 
 // addListed reads the patches that a list names, each from the first of dirs that has it.

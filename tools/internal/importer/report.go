@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
@@ -57,7 +58,12 @@ func (r *Report) noteMisfit(it *item, cause error, keepGoing bool) {
 		return
 	}
 	next := ""
-	if fault.ExitCode(cause) != fault.ExitHostLacks {
+	switch fault.ExitCode(cause) {
+	case fault.ExitBadInput:
+		cause = errors.New(cause.Error()) // that code would say that nothing was written
+	case fault.ExitHostLacks:
+		next = "\nA release tarball or checkout has every file; name one with --source PATH"
+	default:
 		file := "FILE"
 		if it.file != "" {
 			file = proc.Quote(it.file)
@@ -67,5 +73,5 @@ func (r *Report) noteMisfit(it *item, cause error, keepGoing bool) {
 	if !keepGoing {
 		next += "\nTo take the patches after it, import again with --keep-going"
 	}
-	r.misfit = fmt.Errorf("%s does not apply to branch %s (%s): %w%s", it.source, r.Branch, r.Base, cause, next)
+	r.misfit = fmt.Errorf("%s cannot be applied to branch %s (%s): %w%s", it.source, r.Branch, r.Base, cause, next)
 }

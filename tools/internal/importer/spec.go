@@ -14,6 +14,9 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/textfile"
 )
 
+// maxComments is how much of the comments right above a PatchN: line is kept.
+const maxComments = 8 << 10
+
 var (
 	specTag     = regexp.MustCompile(`(?i)^(?:(name|version|release|url)|patch(\d*))\s*:\s*(.*)$`)
 	specSection = regexp.MustCompile(`^%(package|description|prep|conf|build|install|check|clean|files|changelog|patchlist|sourcelist|generate_buildrequires|(pre|post)(un|trans)?|(file)?trigger\w*)$`)
@@ -62,8 +65,10 @@ func parseSpec(data []byte, given map[string]string) ([]series.Line, []string, e
 		if strings.HasPrefix(line, "%global") || strings.HasPrefix(line, "%define") {
 			first := i
 			for open := 0; i < len(lines)-1; i++ {
-				open += strings.Count(lines[i], "{") - strings.Count(lines[i], "}")
-				if !strings.HasSuffix(lines[i], `\`) && (open <= 0 || !strings.Contains(line, "%{")) {
+				if open > 0 || strings.Contains(lines[i], "%{") {
+					open += strings.Count(lines[i], "{") - strings.Count(lines[i], "}")
+				}
+				if !strings.HasSuffix(lines[i], `\`) && open <= 0 {
 					break
 				}
 			}
@@ -96,7 +101,7 @@ func (r *specReader) innermost() condition {
 func (r *specReader) read(line string) error {
 	above := r.comments
 	if strings.HasPrefix(line, "#") {
-		if len(above) < maxCondition { // a licence is no remark on a patch
+		if len(above) < maxComments {
 			r.comments += strings.ReplaceAll(line, "%%", "%") + "\n"
 		}
 		return nil
@@ -118,6 +123,7 @@ func (r *specReader) read(line string) error {
 		if holds, err := r.expand(guard+":1}", 0); err != nil || holds == "" {
 			return err
 		}
+		r.comments = above
 		return r.read(strings.TrimSpace(strings.TrimSuffix(rest, "}")))
 	}
 	tag := specTag.FindStringSubmatch(line)
