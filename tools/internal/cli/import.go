@@ -56,6 +56,7 @@ fit, those before it are imported and the exit code is 1. Importing again takes 
 	cmd.Flags().BoolVar(&f.DryRun, "dry-run", false, "report the outcome, and write nothing")
 	cmd.Flags().Uint8VarP(&f.strip, "strip", "p", 1, "take `N` directories off the paths of patches that no series or spec lists")
 	cmd.Flags().StringArrayVar(&f.defines, "define", nil, "set a spec's macro, as `NAME=VALUE`; with no value it counts as undefined")
+	a.sourceFlag(cmd)
 	cmd.MarkFlagsOneRequired("to")
 	cmd.MarkFlagsMutuallyExclusive("first", "before", "after")
 	return cmd
@@ -68,6 +69,9 @@ func (a *app) importPatches(ctx context.Context, what string, f *importFlags) er
 	}
 	f.Repo = a.repo
 	f.Open = func(ctx context.Context, b *series.Branch) (*build.Release, error) {
+		if a.source != "" {
+			return a.localRelease(ctx, []*series.Branch{b})
+		}
 		return build.Open(ctx, a.store, b)
 	}
 	report, err := f.Import(ctx, in, f.to)

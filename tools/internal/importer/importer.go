@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/exporter"
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/safefile"
@@ -157,10 +158,12 @@ func (r *run) keep(e *series.Entry) error {
 // take applies an item and returns its entry, or nil if it is left out.
 func (r *run) take(it *item) (*series.Entry, error) {
 	p := *it.Patch
-	if p.Header == (patch.Header{}) && it.old != nil {
-		p.Header = it.old.Patch.Header // a bare diff has nothing to say against the message
+	// A bare diff has nothing to say against the header, nor have the stand-ins of an export.
+	if it.old != nil && (p.Header == patch.Header{} || p.Header.Format() == exporter.Header(r.release.Branch, it.old).Format()) {
+		p.Header = it.old.Patch.Header
+	} else {
+		p.Subject = cmp.Or(p.Subject, it.name)
 	}
-	p.Subject = cmp.Or(p.Subject, it.name)
 	before := r.tree.Clone()
 	e, err := r.apply(it, &p)
 	switch {

@@ -63,10 +63,11 @@ type ReadOptions struct {
 }
 
 var (
-	specLine    = regexp.MustCompile(`(?im)^[ \t]*((Patch\d*|Name)[ \t]*:|%(prep|patchlist)\b)`)
-	mailLine    = regexp.MustCompile(`^(From |Subject: )`)
-	coverLetter = regexp.MustCompile(`(?im)^Subject:\s*\[[^\]]*\b0+/\d+\]`)
-	cherryPick  = regexp.MustCompile(`\n*\(cherry picked from commit [0-9a-f]+\)$`)
+	specLine        = regexp.MustCompile(`(?im)^[ \t]*((Patch\d*|Name)[ \t]*:|%(prep|patchlist)\b)`)
+	mailLine        = regexp.MustCompile(`^(From |Subject: )`)
+	coverLetter     = regexp.MustCompile(`(?im)^Subject:\s*\[[^\]]*\b0+/\d+\]`)
+	plainFileHeader = regexp.MustCompile(`(?m)^--- [^"\n]+\n\+\+\+ [^"\n]+\n@@ -`)
+	cherryPick      = regexp.MustCompile(`\n*\(cherry picked from commit [0-9a-f]+\)$`)
 )
 
 // Read reads the patches at a path, and tells their form by their content.
@@ -155,7 +156,7 @@ func (in *Input) readMails(path string, data []byte, strip int) error {
 			continue
 		}
 		var err error
-		if p.Patch, err = patch.ParseStripped(mail, strip); err != nil {
+		if p.Patch, err = parse(mail, strip); err != nil {
 			if text := textfile.Clean(mail); in.Kind == Single || hasDiff(text) || strings.Contains(text, "Encoding: base64") {
 				return fmt.Errorf("%s: %w", p.source, err)
 			}
@@ -167,6 +168,16 @@ func (in *Input) readMails(path string, data []byte, strip int) error {
 		}
 	}
 	return nil
+}
+
+// parse also takes the paths that diff writes on Windows. Git quotes a backslash that is part of a name.
+func parse(data []byte, strip int) (*patch.Patch, error) {
+	p, err := patch.ParseStripped(data, strip)
+	if err != nil || !strings.Contains(strings.Join(p.Paths(), ""), `\`) {
+		return p, err
+	}
+	text := plainFileHeader.ReplaceAllStringFunc(textfile.Decode(data), strings.NewReplacer(`\`, "/").Replace)
+	return patch.ParseStripped([]byte(text), strip)
 }
 
 // isCoverLetter goes by the subject, since a cover letter may quote a diff.
@@ -197,7 +208,7 @@ func (in *Input) addFile(fsys fs.FS, dir string, line series.Line) error {
 	if isCoverLetter(data) && len(patch.SplitMails(data)) == 1 {
 		return nil
 	}
-	p, err := patch.ParseStripped(data, line.Strip)
+	p, err := parse(data, line.Strip)
 	if err != nil {
 		return fmt.Errorf("%s: %w", line.Path, err)
 	}
