@@ -57,8 +57,16 @@ func (b *Builder) resolve(ctx context.Context, j job, args ...string) error {
 	if err != nil {
 		return err
 	}
+	env := goEnvironment(j.cgo, j.arch)
+	if j.env != nil {
+		more, err := j.env(dir)
+		if err != nil {
+			return err
+		}
+		env = append(env, more...)
+	}
 	return b.goCommand(ctx, proc.Cmd{
 		Args: slices.Concat([]string{"go", "list", "-deps", "-buildvcs=false", "-f={{/* nothing */}}"}, flags, args),
-		Dir:  dir, Env: goEnvironment(j.cgo, j.arch),
+		Dir:  dir, Env: env,
 	})
 }

@@ -52,6 +52,8 @@ type Branch struct {
 	Name string `json:"name"`
 	Base string `json:"base"`
 	Hash string `json:"hash"`
+	// NeedsSource says that the base is left out, since the user has it as --source.
+	NeedsSource bool `json:"needsSource,omitempty"`
 }
 
 // File is one file of a bundle.
@@ -143,12 +145,16 @@ func (b *Bundle) damaged(cause error) error {
 // Covers refuses a branch that the bundle was not made for.
 func (b *Bundle) Covers(branch *series.Branch, tests bool) error {
 	cure := fmt.Sprintf("On a machine with a network, run `kubequilt fetch %s --out DIR`", branch.Name)
-	if !slices.ContainsFunc(b.Branches, func(have Branch) bool { return have.Base == branch.Base }) {
+	i := slices.IndexFunc(b.Branches, func(have Branch) bool { return have.Base == branch.Base })
+	if i < 0 {
 		var bases []string
 		for _, have := range b.Branches {
 			bases = append(bases, have.Base)
 		}
 		return fault.HostLacks("the bundle %s lacks branch %s at %s; it has %s\n%s", b.Dir, branch.Name, branch.Base, strings.Join(bases, ", "), cure)
+	}
+	if b.Branches[i].NeedsSource {
+		return fault.HostLacks("the bundle %s was made with --source, and lacks the base; give the same --source here, or run `kubequilt fetch` without it", b.Dir)
 	}
 	if tests && b.BuildOnly {
 		return fault.HostLacks("the bundle %s was made with --build-only, and lacks what tests need\n%s", b.Dir, cure)

@@ -8,19 +8,21 @@ import (
 	"path"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/nodetest"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/unittest"
 )
 
 // resolve downloads the modules of a branch's kubelets and unit tests.
 func (req Request) resolve(ctx context.Context, cold *nodetest.Suite, branch *series.Branch) error {
-	r, err := build.Open(ctx, cold.Store, branch)
-	if err != nil {
+	r, err := cold.Builder.Open(ctx, cold.Store, branch)
+	if err != nil || hasVendor(r) {
 		return err
 	}
 	patched, err := r.Patched()
@@ -71,9 +73,18 @@ func (req Request) resolve(ctx context.Context, cold *nodetest.Suite, branch *se
 	})
 }
 
-// present leaves out the directories that only some patch adds.
+// hasVendor reports whether r is on a source of the user's that holds its dependencies.
+func hasVendor(r *build.Release) bool {
+	return r != nil && r.Source.Origin() != nil && r.Source.Origin().Vendor
+}
+
+// present leaves out the directories that only some patch adds, or brings in from staging.
 func present(tree *patch.Tree, dirs []string) []string {
 	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
+		inside := func(name string) bool { return strings.HasPrefix(name, dir+"/") }
+		if strings.HasPrefix(dir, source.StagingDir) && !slices.ContainsFunc(tree.Touched(), inside) {
+			return true
+		}
 		files, err := tree.List(dir)
 		return err == nil && !slices.ContainsFunc(files, func(name string) bool { return path.Dir(name) == dir })
 	})

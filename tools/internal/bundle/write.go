@@ -34,8 +34,12 @@ type Request struct {
 // the process's environment while it runs.
 func Write(ctx context.Context, out string, req Request) (Manifest, error) {
 	m := Manifest{Format: format, BuildOnly: req.BuildOnly}
+	local := req.Suite.Builder.Local
+	if req.BuildOnly && hasVendor(local) {
+		return m, fault.BadInput("the source has vendor/, so `kubequilt build --source` needs no bundle; for what `verify` needs, leave out --build-only")
+	}
 	for _, b := range req.Branches {
-		m.Branches = append(m.Branches, Branch{b.Name, b.Base, b.Hash})
+		m.Branches = append(m.Branches, Branch{b.Name, b.Base, b.Hash, local != nil})
 	}
 	err := safefile.NewDir(out, func(dir string) (err error) {
 		var specs []contract.Spec
@@ -104,7 +108,7 @@ func record(ctx context.Context, suite nodetest.Suite, dir string, work func(col
 	}
 
 	empty, log := cache.Cache{Dir: filepath.Join(scratch, "cache")}, suite.Builder.Log
-	suite.Store, suite.Builder = &source.Store{Cache: empty, Log: log}, &build.Builder{Cache: empty, Log: log}
+	suite.Store, suite.Builder = &source.Store{Cache: empty, Log: log}, &build.Builder{Cache: empty, Log: log, Local: suite.Builder.Local}
 	if err := work(&suite); err != nil {
 		return err
 	}
@@ -154,6 +158,9 @@ func (m *Manifest) seal(dir string) error {
 	})
 	if err != nil {
 		return err
+	}
+	if len(m.Files) == 0 {
+		return fault.BadInput("the source needs no module, and so no bundle")
 	}
 	data, err := json.MarshalIndent(m, "", "  ")
 	if err != nil {

@@ -44,6 +44,13 @@ and the packages of the node's programs. On the other machine, give it to any co
 			if len(branches) == 0 {
 				return fault.BadInput("there is no branch to fetch; `kubequilt branch new` starts one")
 			}
+			if a.source != "" {
+				r, err := a.localRelease(ctx, branches)
+				if err != nil {
+					return err
+				}
+				branches = []*series.Branch{r.Branch}
+			}
 			m, err := bundle.Write(ctx, a.path(out), bundle.Request{
 				Suite: a.suite(nodeFlags{}), Branches: branches, Architectures: architectures, BuildOnly: buildOnly,
 			})
@@ -56,6 +63,7 @@ and the packages of the node's programs. On the other machine, give it to any co
 	}
 	cmd.Flags().StringVar(&out, "out", "", "write the bundle to `DIR`, which must be new or empty")
 	cmd.Flags().BoolVar(&buildOnly, "build-only", false, "leave out what only tests and the node need")
+	a.sourceFlag(cmd)
 	return cmd
 }
 
