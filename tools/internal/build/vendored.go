@@ -176,6 +176,11 @@ func (b *Builder) wholeJob(ctx context.Context, r *Release, tree *patch.Tree, j 
 		if err != nil {
 			return "", nil, err
 		}
+		if list, err := whole.Read(vendorList); err != nil {
+			return "", nil, err
+		} else if list != nil {
+			whole.Set(vendorList, &patch.File{Data: replacementsLast(list.Data), Mode: list.Mode})
+		}
 		dir := filepath.Join(scratch, patchedDir)
 		if err := os.Mkdir(dir, 0o755); err != nil {
 			return "", nil, err
@@ -186,6 +191,21 @@ func (b *Builder) wholeJob(ctx context.Context, r *Release, tree *patch.Tree, j 
 		j.env = vendorEnvironment
 	}
 	return j
+}
+
+// replacementsLast moves the lines "# MODULE => ..." of modules.txt to its end,
+// where Go writes them. Upstream once sorted them in among the packages, which
+// Go then takes to be of a module with no version, and refuses.
+func replacementsLast(list []byte) []byte {
+	var first, last []byte
+	for line := range bytes.Lines(list) {
+		to := &first
+		if f := strings.Fields(string(line)); len(f) > 2 && f[0] == "#" && f[2] == "=>" {
+			to = &last
+		}
+		*to = append(append(*to, bytes.TrimRight(line, "\r\n")...), '\n')
+	}
+	return append(first, last...)
 }
 
 // vendorEnvironment keeps Go to the vendor/ of the tree in dir, and off the network.
