@@ -141,15 +141,18 @@ func conflictReason(theirs *series.Entry, was string, ours *series.Entry) string
 	case was == "":
 		return theirs.File() + " differs from kubequilt's, and no record says who changed it"
 	case ours == nil:
-		return "you changed " + theirs.File() + ", and kubequilt has withdrawn it"
+		return "you changed or ported " + theirs.File() + ", and kubequilt has withdrawn it"
 	}
-	return "you changed " + theirs.File() + ", and so did kubequilt"
+	return "you changed or ported " + theirs.File() + ", and kubequilt has changed it too"
 }
 
 // copyOf is one of our entries with no file yet.
 func (m *merge) copyOf(ours *series.Entry) *series.Entry {
 	e := *ours
 	e.Path, m.paths[e.Fix] = "", ours.Path
+	if !m.sameBase() { // it will be ported
+		m.paths[e.Fix] = e.Fix + "/" + m.theirs.Name + ".patch"
+	}
 	return &e
 }
 
