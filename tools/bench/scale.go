@@ -44,7 +44,7 @@ func (b *bench) scale() error {
 		if err != nil {
 			return err
 		}
-		work := fmt.Sprintf("check, %.1f MB in %d patch files", float64(size)/1e6, shape.patches)
+		work := fmt.Sprintf("check, %d x %d commits, %.1f MB", shape.patches, shape.commits, float64(size)/1e6)
 		if shape.patches == scalePatches {
 			small = ours
 			b.row(work, ours.usage(), peer.usage()+" git apply", "", "", "")

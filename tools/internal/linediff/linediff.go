@@ -21,7 +21,10 @@ type Edit struct{ A0, A1, B0, B1 int }
 
 // Split cuts text into lines that keep their line breaks.
 func Split(text string) []string {
-	return slices.Collect(strings.Lines(text))
+	if text == "" {
+		return nil
+	}
+	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
 }
 
 // Diff returns the edits that turn a into b, in order and never touching each other.

@@ -47,6 +47,18 @@ func TestPlacement(t *testing.T) {
 	}
 }
 
+func TestNearestPlacement(t *testing.T) {
+	for stated, want := range map[string]string{
+		"3": "0 a B c 1 2 3 a b c 4", "5": "0 a B c 1 2 3 a b c 4", "6": "0 a b c 1 2 3 a B c 4", "99": "0 a b c 1 2 3 a B c 4",
+	} {
+		p, err := patch.Parse([]byte(strings.ReplaceAll(change, "2,3", stated+",3")))
+		must(t, err)
+		tree := files{"f": lines("0 a b c 1 2 3 a b c 4")}.tree()
+		must(t, tree.ApplyWith(p, patch.Nearest))
+		wantFiles(t, tree, files{"f": lines(want)})
+	}
+}
+
 func TestSavedForms(t *testing.T) {
 	const mail = "From: A <a@example.com>\nSubject: [PATCH v2 1/3] Do\n it\n\nWhy.\n---\n f | 2 +-\n 1 file changed\n\n" +
 		"diff --git a/f b/f\nindex 1234567..89abcde 100644\n" + change + "-- \n2.39.5\n\n"

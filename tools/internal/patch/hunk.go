@@ -61,12 +61,7 @@ func (t *text) find(want []string) []int {
 	if len(want) == 0 {
 		return nil
 	}
-	rarest := 0
-	for i, line := range want {
-		if len(t.positions(line)) < len(t.positions(want[rarest])) {
-			rarest = i
-		}
-	}
+	rarest := t.rarest(want)
 	var found []int
 	for _, at := range t.positions(want[rarest]) {
 		if t.matchesAt(want, at-rarest) {
@@ -74,6 +69,39 @@ func (t *text) find(want []string) []int {
 		}
 	}
 	return found
+}
+
+func (t *text) rarest(want []string) int {
+	rarest := 0
+	for i, line := range want {
+		if len(t.positions(line)) < len(t.positions(want[rarest])) {
+			rarest = i
+		}
+	}
+	return rarest
+}
+
+// nearest finds the allowed place of want that is closest to stated. It searches
+// outwards, so that many hunks in a repetitive file do not each read all of it.
+func (t *text) nearest(want []string, stated int, allowed func(int) bool) (int, bool) {
+	if len(want) == 0 {
+		return 0, false
+	}
+	rarest := t.rarest(want)
+	positions, origin := t.positions(want[rarest]), stated+rarest
+	split, _ := slices.BinarySearch(positions, origin)
+	for above, below := positions[:split], positions[split:]; len(above)+len(below) > 0; {
+		var at int
+		if last := len(above) - 1; len(below) == 0 || last >= 0 && origin-above[last] <= below[0]-origin {
+			at, above = above[last]-rarest, above[:last]
+		} else {
+			at, below = below[0]-rarest, below[1:]
+		}
+		if allowed(at) && t.matchesAt(want, at) {
+			return at, true
+		}
+	}
+	return 0, false
 }
 
 func hunkSides(h *gitdiff.TextFragment) (before, after []string) {
@@ -125,12 +153,17 @@ func (t *text) place(h *gitdiff.TextFragment, before []string, floor int, placem
 	if allowed(stated) && t.matchesAt(before, stated) {
 		return stated, nil
 	}
+	if placement == Nearest {
+		if at, found := t.nearest(before, stated, allowed); found {
+			return at, nil
+		}
+	}
 	matches := slices.DeleteFunc(t.find(before), func(at int) bool { return !allowed(at) })
-	switch {
-	case len(matches) == 0:
+	switch len(matches) {
+	case 0:
 		return 0, t.mismatch(h, before, stated)
-	case len(matches) == 1 || placement == Nearest:
-		return slices.MinFunc(matches, func(a, b int) int { return distance(a, stated) - distance(b, stated) }), nil
+	case 1:
+		return matches[0], nil
 	}
 	for i := range matches {
 		matches[i]++

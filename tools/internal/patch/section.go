@@ -3,6 +3,7 @@ package patch
 import (
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -48,8 +49,31 @@ func isMoveField(line string) bool {
 	return strings.HasPrefix(line, "rename ") || strings.HasPrefix(line, "copy ")
 }
 
+// lineReader hands the library lines that are cut already, so that hunks share the memory of the patch's text.
+type lineReader struct{ lines []string }
+
+func (r *lineReader) ReadString(byte) (string, error) {
+	if len(r.lines) == 0 {
+		return "", io.EOF
+	}
+	line := r.lines[0]
+	r.lines = r.lines[1:]
+	return line, nil
+}
+
+func (r *lineReader) Read(p []byte) (int, error) {
+	if len(r.lines) == 0 {
+		return 0, io.EOF
+	}
+	n := copy(p, r.lines[0])
+	if r.lines[0] = r.lines[0][n:]; r.lines[0] == "" {
+		r.lines = r.lines[1:]
+	}
+	return n, nil
+}
+
 func parseOne(parts ...[]string) (*gitdiff.File, error) {
-	files, _, err := gitdiff.Parse(strings.NewReader(strings.Join(slices.Concat(parts...), "")))
+	files, _, err := gitdiff.Parse(&lineReader{slices.Concat(parts...)})
 	if err != nil {
 		return nil, err
 	}
