@@ -121,6 +121,8 @@ func describeImport(t *text, r *importer.Report) {
 	switch {
 	case len(r.Files) == 0:
 		t.line("%s: nothing changed", r.Branch)
+	case taken == 0 && !r.DryRun:
+		t.line("%s: only the order or the comments of the series changed", r.Branch)
 	case r.DryRun:
 		t.line("%s: would import %d of %s; nothing was written", r.Branch, taken, total)
 	default:

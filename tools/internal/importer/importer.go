@@ -2,6 +2,7 @@
 package importer
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -186,8 +187,11 @@ func (r *run) take(it *item) (*series.Entry, error) {
 	for _, f := range before.Unseen(e.Patch) {
 		it.Unseen = append(it.Unseen, cmp.Or(f.NewName, f.OldName))
 	}
+	identical := func(other *series.Entry) bool {
+		return other != nil && other.Strip == e.Strip && bytes.Equal(other.Raw, e.Raw)
+	}
 	same := func(other *series.Entry) bool {
-		return other != nil && other.Patch.Header.Format() == e.Patch.Header.Format() &&
+		return identical(other) || other != nil && other.Patch.Header.Format() == e.Patch.Header.Format() &&
 			unseenDiff(before, other.Patch) == unseenDiff(before, e.Patch) && other.Patch.Turns(before, r.tree)
 	}
 	if same(it.old) {
@@ -196,6 +200,9 @@ func (r *run) take(it *item) (*series.Entry, error) {
 	}
 	if it.Status = Added; it.old != nil {
 		it.Status = Replaced
+	}
+	if slices.ContainsFunc(r.draft.Branches, func(b *series.Branch) bool { return identical(b.Entry(it.Fix)) }) {
+		return e, nil // the draft shares that file
 	}
 	if twin := r.draft.Twin(it.Fix, e.Patch.Header, before, r.tree); same(twin) {
 		return twin, nil
@@ -267,11 +274,12 @@ func (r *run) write(b *series.Branch, items []*item) error {
 		if e == nil {
 			continue
 		}
-		if it.File = e.File(); it.Status != Added && it.Status != Replaced {
-			continue
-		}
+		it.File = e.File()
 		for _, problem := range b.TrailerProblems(e) {
 			r.report.Warnings = append(r.report.Warnings, fmt.Sprintf("`kubequilt check` will object to the message of %s: %s", e.File(), problem))
+		}
+		if it.Status != Added && it.Status != Replaced {
+			continue
 		}
 		if readme := "patches/" + e.Fix + "/README.md"; !exists(filepath.Join(r.Repo.Dir, readme)) {
 			add(series.FileChange{Path: readme, Action: "added"}, fmt.Appendf(nil, "# %s\n\n%s\n\nThe patch's message has the details.\n", e.Fix, e.Patch.Subject))

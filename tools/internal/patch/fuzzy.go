@@ -44,7 +44,11 @@ func (t *Tree) Refresh(p *Patch, fuzz int) (*Patch, []Guess, error) {
 		if _, misplaced := errors.AsType[*HunkError](work.applyFiles(p.Files[i:i+1], Exact)); !misplaced || f.IsDelete {
 			continue
 		}
-		old, err := work.Read(f.OldName)
+		adapted, err := work.adapt(p.Files[i : i+1]) // the base may keep the file under another name
+		if err != nil {
+			return nil, nil, err
+		}
+		old, err := work.Read(adapted[0].OldName)
 		if err != nil {
 			return nil, nil, err
 		}
