@@ -34,6 +34,14 @@ func PatchPath(name string) string {
 	return name
 }
 
+// Package is how a go command in a Buildable tree names the package in dir.
+func (r *Release) Package(dir string) string {
+	if importPath, inModule := source.ImportPath(dir); inModule && !r.Source.Vendored {
+		return importPath
+	}
+	return "./" + dir
+}
+
 // FromLock matches upstream's files for which a Buildable tree has the lock instead.
 func FromLock(name string) bool {
 	return slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, name) || path.Dir(name)+"/" == source.VendorDir

@@ -78,7 +78,7 @@ var ErrNoTests = errors.New("no test files")
 func (b *Builder) Tests(ctx context.Context, r *Release, tree *patch.Tree, label, dir string, race bool) (string, error) {
 	// Today's vet rejects yesterday's upstream code.
 	j := b.releaseJob(ctx, r, tree, job{
-		stage: fmt.Sprintf("building the tests of %s on %s %s", dir, label, r.Name), kind: "tests", output: path.Base(dir) + ".test", pkg: "./" + dir,
+		stage: fmt.Sprintf("building the tests of %s on %s %s", dir, label, r.Name), kind: "tests", output: path.Base(dir) + ".test", pkg: r.Package(dir),
 		args: []string{"test", "-c", "-vet=off", "-ldflags=-s -w", "-tags=" + strings.Join(r.Build.TagsForTests(dir), ",")},
 	})
 	if race {

@@ -110,17 +110,6 @@ func (b *Base) Dependency(v module.Version) (*Dependency, error) {
 	return b.mounts.dependency(v)
 }
 
-// Fetched lists the modules that have been opened for patches.
-func (b *Base) Fetched() (versions []module.Version) {
-	if b.mounts != nil {
-		for v := range b.mounts.opened.Range {
-			versions = append(versions, v.(module.Version))
-		}
-	}
-	module.Sort(versions)
-	return versions
-}
-
 // Pins are those of the go.mod in a tree of the base.
 func (b *Base) Pins(t *patch.Tree) (Pins, error) {
 	if b.mounts != nil && !t.IsTouched("go.mod") {
