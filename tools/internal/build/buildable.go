@@ -116,7 +116,7 @@ func (b *Builder) Buildable(ctx context.Context, r *Release, tree *patch.Tree) (
 	}
 	dir, err := b.Cache.Get(ctx, "locks", r.digest(tree), func(dir string) error {
 		return b.Log.Stage("locking the patched dependencies of "+r.Name, func() error {
-			lock, err := b.complete(ctx, r, buildable)
+			lock, err := b.complete(ctx, r, buildable, r.stagedPackages(tree)...)
 			if err != nil {
 				return err
 			}
@@ -132,6 +132,16 @@ func (b *Builder) Buildable(ctx context.Context, r *Release, tree *patch.Tree) (
 		return nil, err
 	}
 	return withLock(buildable, series.Lock{Mod: mod, Sum: sum})
+}
+
+// stagedPackages lists the staging packages that tree changes and keeps.
+func (r *Release) stagedPackages(tree *patch.Tree) (packages []string) {
+	for _, name := range tree.Touched() {
+		if f, _ := tree.Read(name); f != nil && strings.HasPrefix(name, source.StagingDir) && path.Ext(name) == ".go" { // a touched file is in memory
+			packages = append(packages, r.Package(path.Dir(name)))
+		}
+	}
+	return slices.Compact(packages)
 }
 
 func withLock(tree *patch.Tree, lock series.Lock) (*patch.Tree, error) {

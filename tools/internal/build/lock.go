@@ -79,8 +79,8 @@ func (b *Builder) NewLock(ctx context.Context, r, previous *Release) (series.Loc
 	return draft.Lock, err
 }
 
-// complete has Go add to a Buildable tree's lock what the kubelet, its tests and the API server need.
-func (b *Builder) complete(ctx context.Context, r *Release, tree *patch.Tree) (series.Lock, error) {
+// complete has Go add to a Buildable tree's lock what the kubelet, its tests and the API server need, and the tests of also.
+func (b *Builder) complete(ctx context.Context, r *Release, tree *patch.Tree, also ...string) (series.Lock, error) {
 	dir, err := os.MkdirTemp("", "kubequilt-lock-")
 	if err != nil {
 		return series.Lock{}, err
@@ -99,7 +99,7 @@ func (b *Builder) complete(ctx context.Context, r *Release, tree *patch.Tree) (s
 		return series.Lock{}, fault.HostLacks("the kubelet's dependencies at %s cannot be had: %w", r.Source.Version, err)
 	}
 	// With -e, a module that only some test needs may be missing.
-	if err := list("-e", "-test", "./cmd/kubelet/...", "./pkg/kubelet/...", "./cmd/kube-apiserver"); err != nil {
+	if err := list(append([]string{"-e", "-test", "./cmd/kubelet/...", "./pkg/kubelet/...", "./cmd/kube-apiserver"}, also...)...); err != nil {
 		return series.Lock{}, err
 	}
 	mod, err := os.ReadFile(filepath.Join(dir, "go.mod"))

@@ -26,7 +26,7 @@ func (b *Builder) ResolveTests(ctx context.Context, r *Release, tree *patch.Tree
 	byTags := map[string][]string{}
 	for _, dir := range dirs {
 		tags := tagsFlag(r.Build.TagsForTests(dir))
-		byTags[tags] = append(byTags[tags], "./"+dir)
+		byTags[tags] = append(byTags[tags], r.Package(dir))
 	}
 	for tags, packages := range byTags {
 		if err := b.resolve(ctx, b.releaseJob(ctx, r, tree, job{}), append([]string{"-test", tags}, packages...)...); err != nil {

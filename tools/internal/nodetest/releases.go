@@ -14,16 +14,19 @@ import (
 // apiServer builds the one API server that serves every branch: the newest
 // that the repository or this binary pins.
 func (s *Suite) apiServer(ctx context.Context) (string, error) {
-	pinned, err := s.pinned()
-	if err != nil {
-		return "", err
-	}
-	newest := slices.MaxFunc(pinned, func(a, b pin) int { return series.Minor(a.name) - series.Minor(b.name) })
-	release, err := s.open(ctx, newest)
+	release, err := s.newest(ctx)
 	if err != nil {
 		return "", err
 	}
 	return s.Builder.APIServer(ctx, release)
+}
+
+func (s *Suite) newest(ctx context.Context) (*build.Release, error) {
+	pinned, err := s.pinned()
+	if err != nil {
+		return nil, err
+	}
+	return s.open(ctx, slices.MaxFunc(pinned, func(a, b pin) int { return series.Minor(a.name) - series.Minor(b.name) }))
 }
 
 // stockKubelets builds, by minor, the kubelets that specs start besides the tested one.

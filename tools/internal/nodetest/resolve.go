@@ -16,11 +16,7 @@ func (s *Suite) Resolve(ctx context.Context, specs []contract.Spec, branches []*
 	if err != nil {
 		return err
 	}
-	pinned, err := s.pinned()
-	if err != nil {
-		return err
-	}
-	newest, err := s.open(ctx, slices.MaxFunc(pinned, func(a, b pin) int { return series.Minor(a.name) - series.Minor(b.name) }))
+	newest, err := s.newest(ctx)
 	if err != nil {
 		return err
 	}

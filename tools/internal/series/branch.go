@@ -166,6 +166,8 @@ func (b *Branch) Push(tree *patch.Tree, e *Entry) error {
 	switch err := tree.Apply(e.Patch); {
 	case err == nil:
 		return nil
+	case fault.ExitCode(err) != fault.ExitFailed: // such as a module that cannot be downloaded
+		return fmt.Errorf("branch %s: %s: %w", b.Name, e.File(), err)
 	case errors.Is(err, patch.ErrEscapes):
 		return fault.BadInput("branch %s: %s: %w", b.Name, e.File(), err)
 	case errors.Is(err, patch.ErrApplied):
