@@ -74,9 +74,18 @@ func (t *Tree) applyFiles(files []*gitdiff.File, placement Placement) error {
 		}
 	}
 	// Last, since git lists a file before the deletions that make room for it.
+	parents := map[string]bool{}
+	for name := range t.changes {
+		for dir := path.Dir(name); dir != "." && !parents[dir]; dir = path.Dir(dir) {
+			parents[dir] = true
+		}
+	}
 	for _, f := range files {
 		if f.NewName == f.OldName || t.changes[f.NewName] == nil {
 			continue
+		}
+		if info, err := fs.Lstat(t.base, f.NewName); !parents[f.NewName] && (err != nil || !info.IsDir()) {
+			continue // spares a listing, which reads every change
 		}
 		if below, err := t.List(f.NewName); err != nil {
 			return err
