@@ -30,19 +30,16 @@ var (
 
 // patchFile writes the step for GNU patch.
 func (st *step) patchFile() (string, error) {
-	h := st.Header
-	h.Body = startsDiff.ReplaceAllStringFunc(h.Body, func(lines string) string {
+	body := startsDiff.ReplaceAllStringFunc(st.Body, func(lines string) string {
 		return "> " + strings.ReplaceAll(lines, "\n", "\n> ")
 	})
-	return st.format(h)
+	return st.format(body)
 }
 
 // mail writes the step for `git am`.
 func (st *step) mail() (string, error) {
-	h := st.Header
-	h.Body = endsMessage.ReplaceAllString(h.Body, " $0")
-	h.Body = overridesHeader.ReplaceAllString(h.Body, " $0")
-	text, err := st.format(h)
+	body := endsMessage.ReplaceAllString(st.Body, " $0")
+	text, err := st.format(overridesHeader.ReplaceAllString(body, " $0"))
 	if strings.Contains(text, "\r\n") {
 		text = inBase64(text)
 	}
@@ -62,10 +59,9 @@ func inBase64(mail string) string {
 	return b.String()
 }
 
-func (st *step) format(h patch.Header) (string, error) {
-	h.Body = endsHeader.ReplaceAllString(h.Body, " $0")
+func (st *step) format(body string) (string, error) {
 	var b strings.Builder
-	b.WriteString(h.Format())
+	b.WriteString(st.FormatEscaped(endsHeader.ReplaceAllString(body, " $0")))
 	for _, f := range st.Files {
 		old, _, err := st.sides(f)
 		if err != nil {

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"encoding/base64"
 	"fmt"
 	"io"
 	"mime"
@@ -30,11 +31,15 @@ const mailDate = "Mon, 2 Jan 2006 15:04:05 -0700"
 var (
 	mboxLine      = regexp.MustCompile(`^From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d:\d\d( [+-]\d{4})? \d{4}\s*$`)
 	fieldLine     = regexp.MustCompile(`^([A-Za-z][\w-]*):[ \t]*(.*)$`)
-	subjectPrefix = regexp.MustCompile(`(?i)^\[[^\]]*PATCH[^\]]*\]\s*`)
-	nameAndEmail  = regexp.MustCompile(`^(.*?)\s*<([^<>]*)>`)
-	diffstatLine  = regexp.MustCompile(`^( .*\| +(\d+|Bin).*| \d+ files? changed.*| (create|delete) mode .*| (rename|copy|rewrite|mode change) .*|Index: .*|={20,}|diff .*|)$`)
-	subjectField  = regexp.MustCompile(`(?i)^Subject:`)
-	shownCommit   = regexp.MustCompile(`^commit [0-9a-f]{4,}\b`)
+	subjectPrefix = regexp.MustCompile(`(?i)^\[[^\]]*\bPATCH[^\]]*\]\s*`)
+	emailAndName  = regexp.MustCompile(`^([^\s<>]+@[^\s<>]+) +\((.*)\)$`)
+	nextAuthor    = regexp.MustCompile(`>\s*(?:,|and\b)\s*(.*@.*)`)
+	// endsSubject matches a list item or a trailer, which free text may have right under its first line.
+	endsSubject  = regexp.MustCompile(`^(\s*[-*] |([A-Z]\w*(-\w+)+|Fixes|Requires|Origin|Forwarded|Bug): )`)
+	nameAndEmail = regexp.MustCompile(`^(.*?)\s*<([^<>]*)>`)
+	diffstatLine = regexp.MustCompile(`^( .*\| +(\d+|Bin).*| \d+ files? changed.*| (create|delete) mode .*| (rename|copy|rewrite|mode change) .*|Index: .*|={20,}|diff .*|)$`)
+	subjectField = regexp.MustCompile(`(?i)^Subject:`)
+	shownCommit  = regexp.MustCompile(`^commit [0-9a-f]{4,}\b`)
 	// readsAsDiff matches lines of a message that git or patch would take for the start of a diff, or for a header.
 	readsAsDiff = regexp.MustCompile(`(?m)^(\A(?:From|Date|Subject):|\*{15}|diff -|Index: |--- \S|\+\+\+ |@@ -|From \S+ +\w{3} \w{3} )`)
 )
@@ -102,7 +107,7 @@ func (h Header) Format() string {
 	if !h.Date.IsZero() {
 		b.WriteString("Date: " + h.Date.Format(mailDate) + "\n")
 	}
-	b.WriteString(strings.TrimSpace("Subject: [PATCH] "+mime.QEncoding.Encode("UTF-8", h.Subject)) + "\n")
+	b.WriteString(strings.TrimSpace("Subject: [PATCH] "+encodeSubject(h.Subject)) + "\n")
 	if !isASCII(h.Body) {
 		b.WriteString("MIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\nContent-Transfer-Encoding: 8bit\n")
 	}
@@ -111,6 +116,14 @@ func (h Header) Format() string {
 		b.WriteString(readsAsDiff.ReplaceAllString(h.Body, " $1") + "\n")
 	}
 	return b.String() + "---\n"
+}
+
+// encodeSubject also encodes a subject that would be read as encoded already.
+func encodeSubject(subject string) string {
+	if isASCII(subject) && strings.Contains(subject, "=?") {
+		return "=?UTF-8?b?" + base64.StdEncoding.EncodeToString([]byte(subject)) + "?="
+	}
+	return mime.QEncoding.Encode("UTF-8", subject)
 }
 
 func encodeName(name string) string {
@@ -172,9 +185,21 @@ func parseHeader(raw []string, charset string) Header {
 		for i, line := range rest {
 			rest[i] = strings.TrimPrefix(line, "    ")
 		}
+	} else if message == "" {
+		rest = withSubjectApart(rest)
 	}
 	h.SetMessage(joinParagraphs(strings.TrimRight(message+strings.Join(rest, "\n"), "\n"), remark))
 	return h
+}
+
+// withSubjectApart keeps the lists and trailers of a first paragraph out of the subject.
+func withSubjectApart(lines []string) []string {
+	for i := 1; i < len(lines) && strings.TrimSpace(lines[i]) != ""; i++ {
+		if endsSubject.MatchString(lines[i]) {
+			return slices.Insert(lines, i, "")
+		}
+	}
+	return lines
 }
 
 // remarkAbove is what a person wrote above a mail, less # comments and the headers of its transport.
@@ -243,19 +268,28 @@ func cutField(lines []string) (f field, rest []string, found bool) {
 func (h *Header) readFields(lines []string) (message string, rest []string, ok bool) {
 	var kept []string // DEP-3 fields such as Origin and Bug, which live on as trailers
 	var description strings.Builder
+	var escaped string
 	isMail := false
 	for f, below, found := cutField(lines); found; f, below, found = cutField(lines) {
 		lines = below
 		switch name := strings.ToLower(f.name); {
 		case (name == "from" || name == "author") && h.Author+h.Email == "":
 			h.Author, h.Email = parseAuthor(f.value())
+			if m := nextAuthor.FindStringSubmatch(f.value()); m != nil {
+				kept = append(kept, "Author: "+decodeWords(m[1]))
+			}
 			ok = true
+		case f.name == escapedField:
+			escaped = f.value()
 		case (name == "date" || name == "authordate") && !parseDate(f.value()).IsZero():
 			h.Date = parseDate(f.value())
 		case name == "subject" && h.Subject == "":
 			h.Subject = parseSubject(f.value())
 			ok, isMail = true, true
 		case name == "description":
+			if f.first == "" && len(f.more) > 0 {
+				f.first, f.more = strings.TrimSpace(f.more[0]), f.more[1:]
+			}
 			if ok = true; h.Subject == "" {
 				h.Subject = f.first
 			} else {
@@ -277,7 +311,7 @@ func (h *Header) readFields(lines []string) (message string, rest []string, ok b
 	if message = description.String(); h.Subject != "" {
 		message = h.Subject + "\n\n" + message
 	}
-	rest = slices.Clone(lines)
+	rest = unescaped(lines, escaped)
 	kept = slices.DeleteFunc(kept, func(line string) bool { return isMail && transportField.MatchString(line) })
 	if len(kept) > 0 {
 		for len(rest) > 0 && strings.TrimSpace(rest[len(rest)-1]) == "" {
@@ -309,7 +343,7 @@ func (h *Header) readInBody(lines []string) []string {
 func parseSubject(value string) string { return subjectPrefix.ReplaceAllString(decodeWords(value), "") }
 
 // transportField matches the headers that a mail gathers on its way, which say nothing of the change.
-var transportField = regexp.MustCompile(`(?i)^(X-|Content-|MIME-|Message-|List-|ARC-|DKIM-|Re(ceived|ferences|ply-To|turn-Path)|In-Reply-To|To:|Cc:|Sender|Delivered-To|Authentication-|User-Agent|Precedence|Errors-To|Status:)`)
+var transportField = regexp.MustCompile(`(?i)^(X-|Content-|MIME-|Message-|List-|ARC-|DKIM-|Re(ceived|ferences: *<|ply-To|turn-Path)|In-Reply-To|To:|Cc:|Sender|Delivered-To|Authentication-|User-Agent|Precedence|Errors-To|Status: *[RO]*\s*$)`)
 
 func parseAuthor(value string) (name, email string) {
 	if address, err := (&mail.AddressParser{WordDecoder: &wordDecoder}).Parse(value); err == nil && !strings.Contains(value, "(") {
@@ -321,14 +355,24 @@ func parseAuthor(value string) (name, email string) {
 		}
 		return decodeWords(name), m[2]
 	}
+	if m := emailAndName.FindStringSubmatch(value); m != nil {
+		return decodeWords(m[2]), m[1]
+	}
 	return decodeWords(value), ""
 }
 
+// zoneOffsets has the zone names of RFC 5322 and central Europe's. Go knows only those of the machine's own zone.
+var zoneOffsets = strings.NewReplacer(" UTC", " +0000", " GMT", " +0000", " CET", " +0100", " CEST", " +0200",
+	" EST", " -0500", " EDT", " -0400", " CST", " -0600", " CDT", " -0500", " MST", " -0700", " MDT", " -0600", " PST", " -0800", " PDT", " -0700")
+
 func parseDate(value string) time.Time {
+	if !strings.ContainsAny(value, "+-") {
+		value = zoneOffsets.Replace(value)
+	}
 	if date, err := mail.ParseDate(value); err == nil {
 		return date
 	}
-	for _, layout := range []string{"Mon Jan 2 15:04:05 2006 -0700", "2006-01-02 15:04:05 -0700", time.RFC3339, time.DateOnly} {
+	for _, layout := range []string{"Mon Jan 2 15:04:05 2006 -0700", "Mon Jan 2 15:04:05 -0700 2006", "2006-01-02 15:04:05 -0700", time.RFC3339, time.DateOnly} {
 		if date, err := time.Parse(layout, value); err == nil {
 			return date
 		}
