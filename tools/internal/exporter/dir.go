@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -21,6 +20,9 @@ import (
 // manifest lists what an export wrote, as sha256sum does. It tells the next
 // export which files it may replace or remove.
 const manifest = ".exported-by-kubequilt"
+
+// maxExportSize bounds what is read to recognise an earlier export.
+const maxExportSize = 1 << 30
 
 type file struct{ name, text string }
 
@@ -39,11 +41,11 @@ func writeDir(dir string, files []file, force bool) error {
 	var list strings.Builder
 	for _, f := range files {
 		path, want := filepath.Join(dir, f.name), digest(f.text)
-		switch have, err := digestFile(path); {
+		switch known, err := hasDigest(path, want, earlier[f.name], digest("")); {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return fault.BadInput("%w", err)
-		case have != want && have != earlier[f.name] && have != digest(""):
+		case !known:
 			foreign = append(foreign, f.name)
 		}
 		changes = append(changes, safefile.Change{Path: path, Data: append([]byte{}, f.text...)})
@@ -56,7 +58,7 @@ func writeDir(dir string, files []file, force bool) error {
 			dir, strings.Join(foreign, ", "))
 	}
 	for _, name := range slices.Sorted(maps.Keys(earlier)) {
-		if have, err := digestFile(filepath.Join(dir, name)); err == nil && have == earlier[name] {
+		if known, err := hasDigest(filepath.Join(dir, name), earlier[name]); err == nil && known {
 			changes = append(changes, safefile.Change{Path: filepath.Join(dir, name)})
 		}
 	}
@@ -80,20 +82,21 @@ func readManifest(dir string) (map[string]string, error) {
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
-func digestFile(path string) (string, error) {
+// hasDigest reports whether a file has one of the digests, or had before a checkout on Windows.
+func hasDigest(path string, digests ...string) (bool, error) {
 	info, err := os.Lstat(path)
 	if err != nil {
-		return "", err
+		return false, err
 	}
 	if !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is in the way, and is not a plain file; move it", path)
+		return false, fmt.Errorf("%s is in the way, and is not a plain file; move it", path)
 	}
-	f, err := os.Open(path)
+	if info.Size() > maxExportSize {
+		return false, nil
+	}
+	data, err := os.ReadFile(path)
 	if err != nil {
-		return "", err
+		return false, err
 	}
-	defer f.Close()
-	h := sha256.New()
-	_, err = io.Copy(h, f)
-	return fmt.Sprintf("%x", h.Sum(nil)), err
+	return slices.Contains(digests, digest(string(data))) || slices.Contains(digests, digest(textfile.Clean(data))), nil
 }

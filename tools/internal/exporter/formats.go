@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
 
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/safefile"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/textfile"
 )
 
 // SpecFile holds the PatchN: lines of an RPM export.
@@ -103,7 +105,7 @@ func (s *Series) Mbox(w io.Writer) (*Result, error) {
 			r.warn(st, "its subject starts with a bracket, so use `git am --keep-non-patch`")
 		}
 	}
-	_, err := io.WriteString(w, mbox.String())
+	_, err := io.WriteString(w, sealed(mbox.String()))
 	return r, err
 }
 
@@ -114,7 +116,7 @@ func (s *Series) MboxFile(path string, force bool) (*Result, error) {
 			return nil, fault.BadInput("%s is not a file; name one, or - for standard output", path)
 		}
 		if !force && info.Size() > 0 && !isExportedMbox(path) {
-			return nil, fault.BadInput("%s exists and is no earlier export; name another file, or replace it with --force", path)
+			return nil, fault.BadInput("%s exists and is no earlier export, or was changed since; name another file, or replace it with --force", path)
 		}
 	}
 	var mbox strings.Builder
@@ -125,14 +127,20 @@ func (s *Series) MboxFile(path string, force bool) (*Result, error) {
 	return r, safefile.Write(path, []byte(mbox.String()))
 }
 
-// isExportedMbox goes by the first line, where git would have put a commit's hash.
+// sealField, the second line of an mbox, has the digest of the rest. It tells the next export that nothing would be lost.
+const sealField = "X-Kubequilt-Digest: "
+
+func sealed(mbox string) string {
+	return strings.Replace(mbox, "\n", "\n"+sealField+digest(mbox)+"\n", 1)
+}
+
 func isExportedMbox(path string) bool {
-	f, err := os.Open(path)
+	data, err := textfile.Read(os.DirFS(filepath.Dir(path)), filepath.Base(path), maxExportSize)
 	if err != nil {
 		return false
 	}
-	defer f.Close()
-	want := "From " + strings.Repeat("0", 40) + " "
-	start, err := io.ReadAll(io.LimitReader(f, int64(len(want))))
-	return err == nil && string(start) == want
+	text := textfile.Clean(data)
+	first, rest, _ := strings.Cut(text, "\n")
+	_, rest, _ = strings.Cut(rest, "\n")
+	return text == sealed(first+"\n"+rest)
 }
