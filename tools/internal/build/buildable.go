@@ -68,6 +68,9 @@ func (r *Release) Buildable(tree *patch.Tree) (*patch.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := r.checkWork(tree); err != nil {
+		return nil, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(l.changed)) {
 		changes, err := l.ownChanges(name)
 		if err == nil && len(changes) > 0 {
@@ -131,7 +134,11 @@ func (b *Builder) Buildable(ctx context.Context, r *Release, tree *patch.Tree) (
 	if err := errors.Join(modErr, err); err != nil {
 		return nil, err
 	}
-	return withLock(buildable, series.Lock{Mod: mod, Sum: sum})
+	lock := series.Lock{Mod: mod, Sum: sum}
+	if err := r.checkRaised(tree, buildable, lock); err != nil {
+		return nil, err
+	}
+	return withLock(buildable, lock)
 }
 
 // stagedPackages lists the staging packages that tree changes and keeps.

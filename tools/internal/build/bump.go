@@ -116,12 +116,15 @@ func (r *Release) sumsFor(tree *patch.Tree) ([]byte, error) {
 
 // checkBump refuses a patch that moves a module from under an earlier patch's change to it.
 func (r *Release) checkBump(before, after *patch.Tree, p *patch.Patch) error {
+	paths := p.Paths()
+	if !slices.Contains(paths, "go.mod") {
+		return nil
+	}
 	was, wasErr := r.Source.Pins(before)
 	is, err := r.Source.Pins(after)
 	if err := errors.Join(wasErr, err); err != nil {
 		return err
 	}
-	paths := p.Paths()
 	for _, name := range before.Touched() {
 		owner, _, ok := was.Owner(name)
 		if _, kept := is[owner]; !ok || !kept || was[owner] == is[owner] {

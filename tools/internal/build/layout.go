@@ -49,9 +49,13 @@ func (r *Release) layout(tree *patch.Tree) (l *layout, err error) {
 		case err != nil:
 			return nil, err
 		case ok && l.pins[owner].Staged && !l.stock[owner].Staged: // the series adds the module, which stays where it is
+		case ok && f != nil && strings.HasPrefix(name, source.StagingDir) && l.stock[owner].Staged && !l.pins[owner].Staged:
+			return nil, fault.BadInput("branch %s: a patch changes %s, which would not reach the kubelet, since the patched go.mod takes %s from %s", r.Name, name, owner, l.pins[owner].Version)
+		case ok && !strings.HasPrefix(name, l.pins.Dir(owner)+"/") && l.pins[owner].Version.Version == "": // the directory that replaces it
 		case ok && l.locked[owner].Version.Version != "":
 			l.changed[owner] = append(l.changed[owner], name)
 			l.out.Set(name, nil)
+		case ok && l.copies(name, l.pins[owner], owner):
 		case f != nil && (ok || strings.HasPrefix(name, source.VendorDir) && (!FromLock(name) || path.Ext(name) == ".go")):
 			return nil, fault.BadInput("branch %s: a patch changes %s, which is in no module of go.mod and %s, and so would not reach the kubelet; require its module in go.mod, or build with --source",
 				r.Name, name, series.Path(r.Name, "kubelet.mod"))
@@ -69,7 +73,7 @@ func (l *layout) ownChanges(name string) (changes []string, err error) {
 		if err := errors.Join(oursErr, err); err != nil {
 			return nil, err
 		}
-		if (ours == nil) == (locked == nil) && bytes.Equal(ours.Bytes(), locked.Bytes()) || ours == nil && l.pruned(file) {
+		if (ours == nil) == (locked == nil) && bytes.Equal(ours.Bytes(), locked.Bytes()) || ours == nil && l.pruned(name, file) {
 			continue
 		}
 		if err := l.checkVersion(name, file, ours, locked); err != nil {
@@ -119,13 +123,38 @@ func (l *layout) published(v module.Version, name, file string) (*patch.File, er
 	return patch.NewTree(dependency).Read(strings.TrimPrefix(file, l.pins.Dir(name)+"/"))
 }
 
+// copies reports whether a file in vendor/ is the same as in the directory of the tree that replaces its module.
+func (l *layout) copies(file string, pin source.Pin, name string) bool {
+	ours, oursErr := l.tree.Read(file)
+	original, err := l.tree.Read(path.Join(pin.Path, strings.TrimPrefix(file, source.VendorDir+name)))
+	return errors.Join(oursErr, err) == nil && modfile.IsDirectoryPath(pin.Path) && original != nil && bytes.Equal(ours.Bytes(), original.Data)
+}
+
 // pruned reports whether a deleted file went with its whole package, as vendoring drops one that is not used.
-func (l *layout) pruned(file string) bool {
-	dir := path.Dir(file)
-	names, err := l.tree.List(dir)
-	return err == nil && strings.HasPrefix(file, source.VendorDir) && (path.Ext(file) != ".go" || !slices.ContainsFunc(names, func(name string) bool {
+// A file that is no Go, such as assembly or one that is embedded, belongs to the nearest package above it.
+func (l *layout) pruned(name, file string) bool {
+	if !strings.HasPrefix(file, source.VendorDir) {
+		return false
+	}
+	if base := path.Base(file); base == "go.mod" || base == "go.sum" { // which Go stopped vendoring in 1.17
+		return true
+	}
+	for dir := path.Dir(file); strings.HasPrefix(dir, source.VendorDir+name); dir = path.Dir(dir) {
+		if hasPackage(l.tree, dir) {
+			return false
+		} else if path.Ext(file) == ".go" || hasPackage(l.Stock(), dir) {
+			break
+		}
+	}
+	return true
+}
+
+// hasPackage takes a directory that cannot be listed to have one.
+func hasPackage(tree *patch.Tree, dir string) bool {
+	names, err := tree.List(dir)
+	return err != nil || slices.ContainsFunc(names, func(name string) bool {
 		return path.Dir(name) == dir && path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go")
-	}))
+	})
 }
 
 // unpack puts a module into the tree, and has the lock take it from there.

@@ -4,8 +4,8 @@ package build
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/cache"
@@ -59,14 +59,14 @@ func (r *Release) With(entries []*series.Entry) (*patch.Tree, error) {
 
 // Push applies one more patch to a tree of the release.
 func (r *Release) Push(tree *patch.Tree, e *series.Entry) error {
-	if r.Source.Vendored || !slices.Contains(e.Patch.Paths(), "go.mod") {
+	if r.Source.Vendored {
 		return r.Branch.Push(tree, e)
 	}
 	before := tree.Clone()
 	if err := r.Branch.Push(tree, e); err != nil {
 		return err
 	}
-	if err := r.checkBump(before, tree, e.Patch); err != nil {
+	if err := errors.Join(r.checkBump(before, tree, e.Patch), r.checkStrayBumps(tree, e.Patch)); err != nil {
 		return fault.BadInput("branch %s: %s: %w", r.Name, e.File(), err)
 	}
 	return nil

@@ -179,6 +179,9 @@ func (b *Builder) wholeJob(ctx context.Context, r *Release, tree *patch.Tree, j 
 		if list, err := whole.Read(vendorList); err != nil {
 			return "", nil, err
 		} else if list != nil {
+			if err := r.checkVendorList(whole, list.Data); err != nil {
+				return "", nil, err
+			}
 			whole.Set(vendorList, &patch.File{Data: replacementsLast(list.Data), Mode: list.Mode})
 		}
 		dir := filepath.Join(scratch, patchedDir)
@@ -235,12 +238,16 @@ func vendorFailure(err error) error {
 				reasons.WriteString("  " + strings.TrimSpace(line) + "\n")
 			}
 		}
-		return fault.BadInput("go.mod and %s disagree in the patched source\n%s"+
-			"A patch that changes a dependency must change vendor/ too: run `go mod vendor` (from 1.30, `go work vendor`), and add the result to it", vendorList, &reasons)
+		return inconsistentVendor(reasons.String())
 	case strings.Contains(output, "GOTOOLCHAIN=local)"):
 		return fault.HostLacks("the source needs a newer Go, and a build from vendor/ downloads none: %s", strings.TrimSpace(output))
 	}
 	return err
+}
+
+func inconsistentVendor(reasons string) error {
+	return fault.BadInput("go.mod and %s disagree in the patched source\n%s"+
+		"A patch that changes a dependency must change vendor/ too: run `go mod vendor` (from 1.30, `go work vendor`), and add the result to it", vendorList, reasons)
 }
 
 // IsApplied reports whether the source holds the whole series already.

@@ -49,7 +49,15 @@ func (t *Tree) ApplyWith(p *Patch, placement Placement) error {
 
 // Has reports whether the tree holds the patch's changes: whether they can be undone.
 func (t *Tree) Has(p *Patch) bool {
-	return len(p.Files) > len(t.Unseen(p)) && t.Clone().applyFiles(reverse(p.Files), Nearest) == nil
+	// A Partial base lets a patch create a file that it has, so undoing a deletion proves nothing.
+	shows := func(f *gitdiff.File) bool {
+		if t.unseen(f) || !f.IsDelete {
+			return !t.unseen(f)
+		}
+		kept, err := t.Read(f.OldName)
+		return err == nil && kept == nil
+	}
+	return slices.ContainsFunc(p.Files, shows) && t.Clone().applyFiles(reverse(p.Files), Nearest) == nil
 }
 
 // Turns reports whether the patch applies to one tree and gives the other.

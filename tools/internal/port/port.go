@@ -188,7 +188,7 @@ func (o *Outcome) conclude(r Request) error {
 	switch {
 	case err != nil:
 		return err
-	case len(fresh.Files) == 0:
+	case len(fresh.Files) == 0 && (len(r.Patch.Files) == 0 || len(r.Target.Unseen(r.Patch)) < len(r.Patch.Files)): // nothing tells whether the target has an unseen change
 		o.Status = Present
 	case r.Patch.Turns(r.Target, o.Tree):
 		o.Status, o.Patch = Ported, r.Patch
