@@ -22,14 +22,14 @@ type Guess struct {
 	Line   int    `json:"line"`
 	Offset int    `json:"offset"`
 	Fuzz   int    `json:"fuzz"`
-	// Places is how many places fit as well. The nearest was taken.
+	// Places is how many places fit as well. Of those with the most context, the nearest was taken.
 	Places int `json:"places"`
 }
 
 func (g Guess) String() string {
 	text := fmt.Sprintf("%s: hunk %d at line %d (offset %d) with fuzz %d", g.File, g.Hunk, g.Line, g.Offset, g.Fuzz)
 	if g.Places > 1 {
-		text += fmt.Sprintf(", the nearest of %d places", g.Places)
+		text += fmt.Sprintf(", the likeliest of %d places", g.Places)
 	}
 	return text
 }
@@ -82,6 +82,9 @@ func applyLoosely(old string, f *gitdiff.File, maxFuzz int) (string, []Guess, er
 				break
 			}
 		}
+		if fuzz > 0 && h.LinesAdded > 0 && len(places) > 0 && len(file.loosePlaces(h, after, done, fuzz-1)) > 0 {
+			places = nil // its result fits better than it does, so it would go in twice
+		}
 		if len(before) == 0 && len(file.lines) == 0 {
 			places, stated, fuzz = []int{0}, 0, 0
 		}
@@ -90,7 +93,7 @@ func applyLoosely(old string, f *gitdiff.File, maxFuzz int) (string, []Guess, er
 			err.Hunk, err.Header = i+1, fmt.Sprintf("@@ -%d,%d +%d,%d @@", h.OldPosition, h.OldLines, h.NewPosition, h.NewLines)
 			return "", nil, err
 		}
-		at := slices.MinFunc(places, func(a, b int) int { return distance(a, stated+offset) - distance(b, stated+offset) })
+		at := slices.MinFunc(file.bestPlaces(places, before), func(a, b int) int { return distance(a, stated+offset) - distance(b, stated+offset) })
 		offset = at - stated
 		if _, strict := file.place(h, before, 0, Exact); strict != nil || fuzz > 0 || len(places) > 1 && offset != 0 {
 			guesses = append(guesses, Guess{File: f.OldName, Hunk: i + 1, Line: max(at, 0) + 1, Offset: offset, Fuzz: fuzz, Places: len(places)})
@@ -125,6 +128,28 @@ func (t *text) loosePlaces(h *gitdiff.TextFragment, before []string, floor, fuzz
 		}
 	}
 	return places
+}
+
+// bestPlaces keeps the places where most of the ignored context matches too. Distance says less, since code moves.
+func (t *text) bestPlaces(places []int, before []string) []int {
+	var best []int
+	most := 0
+	for _, at := range places {
+		matches := 0
+		for i, line := range before {
+			ignorable := i < MaxFuzz || i >= len(before)-MaxFuzz
+			if ignorable && at+i >= 0 && at+i < len(t.lines) && t.lines[at+i] == line {
+				matches++
+			}
+		}
+		if matches > most {
+			best, most = nil, matches
+		}
+		if matches == most {
+			best = append(best, at)
+		}
+	}
+	return best
 }
 
 func hasWord(line string) bool {

@@ -1,6 +1,7 @@
 package patch_test
 
 import (
+	"embed"
 	"errors"
 	"strings"
 	"testing"
@@ -73,5 +74,29 @@ func TestRefreshKeepsARename(t *testing.T) {
 	}
 	if diff := fresh.FormatDiff(); !strings.Contains(diff, "rename to g\n") || !strings.Contains(diff, " A\n b\n+new\n") {
 		t.Errorf("got\n%s", diff)
+	}
+}
+
+func TestFuzzWeighsTheIgnoredContext(t *testing.T) {
+	const diff = "--- a/f\n+++ b/f\n@@ -1,6 +1,7 @@\n a\n b\n c\n+new\n d\n e\n f\n"
+	const decoy = "1\n2\nc\nd\n3\n4\n"
+	for file, want := range map[string]string{
+		decoy + "a\nB\nc\nd\ne\nf\n":      decoy + "a\nB\nc\nnew\nd\ne\nf\n",
+		decoy + "A\nb\nc\nnew\nd\ne\nf\n": "", // it has the change
+	} {
+		p, err := patch.Parse([]byte(diff))
+		if err != nil {
+			t.Fatal(err)
+		}
+		tree := patch.NewTree(embed.FS{})
+		tree.Set("f", &patch.File{Data: []byte(file), Mode: patch.Regular})
+		got := ""
+		if fresh, _, err := tree.Refresh(p, patch.MaxFuzz); err == nil && tree.Apply(fresh) == nil {
+			f, _ := tree.Read("f")
+			got = string(f.Data)
+		}
+		if got != want {
+			t.Errorf("%q became %q; want %q", file, got, want)
+		}
 	}
 }
