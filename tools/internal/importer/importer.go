@@ -181,7 +181,7 @@ func (r *run) take(it *item) (*series.Entry, error) {
 		return nil, nil
 	case err != nil:
 		it.Status, it.Reason = Conflict, err.Error()
-		r.report.noteMisfit(it, err, r.KeepGoing)
+		r.report.noteMisfit(it, err, wrongLevel(r.tree, &p), r.KeepGoing)
 		return nil, nil
 	}
 	for _, f := range before.Unseen(e.Patch) {

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
@@ -54,6 +55,49 @@ type identity struct {
 	paths         []string
 }
 
+type mark struct{ path, text string }
+
+var hasWord = regexp.MustCompile(`\w`)
+
+// marksOf lists the changed lines that have a word, and what each hunk replaces.
+func marksOf(p *patch.Patch) map[mark]bool {
+	marks := map[mark]bool{}
+	for _, f := range p.Files {
+		path := cmp.Or(f.OldName, f.NewName)
+		if len(f.TextFragments) == 0 {
+			marks[mark{path: path}] = true
+		}
+		for _, h := range f.TextFragments {
+			var old strings.Builder
+			for _, line := range h.Lines {
+				if line.Old() {
+					old.WriteString(line.Line)
+				}
+				if line.Op != gitdiff.OpContext && hasWord.MatchString(line.Line) {
+					marks[mark{path, line.String()}] = true
+				}
+			}
+			marks[mark{path, old.String()}] = true
+		}
+	}
+	return marks
+}
+
+// revises reports whether an item may be a new version of a patch that it is like.
+// Unrelated commits have subjects such as "Fix lint", so without the word of a file's name it takes a shared change.
+func (it *item) revises(old *series.Entry, id identity) bool {
+	if it.file != "" && it.id.name == id.name && !mailExtension.MatchString(it.file) {
+		return id.overlaps(it.id)
+	}
+	marks := marksOf(old.Patch)
+	for m := range marksOf(it.Patch) {
+		if marks[m] {
+			return true
+		}
+	}
+	return false
+}
+
 func identify(name string, p *patch.Patch) identity {
 	lines, hunks := sha256.New(), sha256.New()
 	for _, f := range p.Files {
@@ -86,7 +130,7 @@ func (a identity) overlaps(b identity) bool {
 // likeness is one way to recognise a patch. An empty key matches nothing.
 type likeness struct {
 	key func(identity) string
-	// weak is too little to replace a patch of the target with one that changes other files.
+	// weak is too little to replace a patch of the target with one that does not revise it.
 	weak bool
 	// elsewhere is too little to replace one at all: a series may make the same change in two places.
 	elsewhere bool
@@ -96,7 +140,7 @@ type likeness struct {
 var likenesses = []likeness{
 	{key: func(id identity) string { return id.name + "\n" + id.lines }},
 	{key: func(id identity) string { return id.subject + "\n" + id.lines }},
-	{key: func(id identity) string { return id.name + "\n" + id.subject }},
+	{key: func(id identity) string { return id.name + "\n" + id.subject }, weak: true},
 	{key: func(id identity) string { return id.name }, weak: true},
 	{key: func(id identity) string { return id.hunks }},
 	{key: func(id identity) string { return id.subject }, weak: true},
@@ -130,7 +174,7 @@ func assignFixes(items []*item, target *series.Branch, branches []*series.Branch
 		}
 		for _, it := range items {
 			for _, k := range index[like.key(it.id)] {
-				if it.Fix == "" && !claimed[k.Fix] && (!replaces || !like.weak || k.overlaps(it.id)) {
+				if it.Fix == "" && !claimed[k.Fix] && (!replaces || !like.weak || it.revises(k.Entry, k.identity)) {
 					if it.Fix, claimed[k.Fix] = k.Fix, true; replaces {
 						it.old = k.Entry
 					}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -53,7 +54,7 @@ type Report struct {
 // Err tells of the first patch that did not fit, and is nil if all did.
 func (r *Report) Err() error { return r.misfit }
 
-func (r *Report) noteMisfit(it *item, cause error, keepGoing bool) {
+func (r *Report) noteMisfit(it *item, cause error, levelHint string, keepGoing bool) {
 	if r.misfit != nil {
 		return
 	}
@@ -69,6 +70,7 @@ func (r *Report) noteMisfit(it *item, cause error, keepGoing bool) {
 			file = proc.Quote(it.file)
 		}
 		next = fmt.Sprintf("\nTo port it from the release that it was written for, run `kubequilt backport --patch %s --from VERSION --as %s --to %s`", file, it.Fix, r.Branch)
+		next = cmp.Or(levelHint, next)
 	}
 	if !keepGoing {
 		next += "\nTo take the patches after it, import again with --keep-going"
