@@ -119,7 +119,7 @@ func (b *Builder) Buildable(ctx context.Context, r *Release, tree *patch.Tree) (
 	}
 	dir, err := b.Cache.Get(ctx, "locks", r.digest(tree), func(dir string) error {
 		return b.Log.Stage("locking the patched dependencies of "+r.Name, func() error {
-			lock, err := b.complete(ctx, r, buildable, r.stagedPackages(tree)...)
+			lock, err := b.complete(ctx, r, buildable, true, r.stagedPackages(tree)...)
 			if err != nil {
 				return err
 			}

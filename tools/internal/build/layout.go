@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
 
 	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/linediff"
@@ -176,6 +177,10 @@ func (l *layout) unpack(name string, v module.Version) error {
 		f, readErr := files.Read(file)
 		l.out.Set(dir+"/"+file, f)
 		err = errors.Join(err, readErr)
+	}
+	// Of a directory, `go version -m` shows only the required version, which a replace line may have raised.
+	if required := requirements(l.mod)[name]; v.Path == name && !l.pins[name].Staged && semver.Compare(v.Version, required) > 0 {
+		err = errors.Join(err, l.mod.AddRequire(name, v.Version))
 	}
 	return errors.Join(err, l.mod.AddReplace(name, "", "./"+dir, ""))
 }

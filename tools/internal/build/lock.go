@@ -72,7 +72,7 @@ func (b *Builder) NewLock(ctx context.Context, r, previous *Release) (series.Loc
 	err = b.Log.Stage("locking the dependencies of "+r.Source.Version, func() error {
 		tree, err := draft.Buildable(draft.Stock())
 		if err == nil {
-			draft.Lock, err = b.complete(ctx, &draft, tree)
+			draft.Lock, err = b.complete(ctx, &draft, tree, false)
 		}
 		return err
 	})
@@ -80,7 +80,8 @@ func (b *Builder) NewLock(ctx context.Context, r, previous *Release) (series.Loc
 }
 
 // complete has Go add to a Buildable tree's lock what the kubelet, its tests and the API server need, and the tests of also.
-func (b *Builder) complete(ctx context.Context, r *Release, tree *patch.Tree, also ...string) (series.Lock, error) {
+// A patched kubelet may not import what no required module has, for which Go would take that day's latest.
+func (b *Builder) complete(ctx context.Context, r *Release, tree *patch.Tree, patched bool, also ...string) (series.Lock, error) {
 	dir, err := os.MkdirTemp("", "kubequilt-lock-")
 	if err != nil {
 		return series.Lock{}, err
@@ -89,13 +90,22 @@ func (b *Builder) complete(ctx context.Context, r *Release, tree *patch.Tree, al
 	if err := tree.WriteDir(dir, "."); err != nil {
 		return series.Lock{}, err
 	}
+	var unprovided []string
+	listener := &proc.LineWriter{Line: func(line string) {
+		if pkg, ok := strings.CutPrefix(line, "go: finding module for package "); ok {
+			unprovided = append(unprovided, pkg)
+		}
+	}}
 	list := func(args ...string) error {
 		return b.goCommand(ctx, proc.Cmd{
 			Args: append([]string{"go", "list", "-mod=mod", "-deps", "-f={{/* nothing */}}", "-tags=" + strings.Join(r.Build.Tags, ",")}, args...),
-			Dir:  dir, Env: goEnvironment(r.Build.Cgo, runtime.GOARCH),
+			Dir:  dir, Env: goEnvironment(r.Build.Cgo, runtime.GOARCH), Stderr: listener,
 		})
 	}
-	if err := list("./cmd/kubelet"); err != nil {
+	if err := list("./cmd/kubelet"); patched && len(unprovided) > 0 {
+		return series.Lock{}, fault.BadInput("branch %s: the patched kubelet imports %s, which no module of the patched go.mod has\n"+
+			"Require its module there; if a patch changes that module in vendor/, raise it to the version that has the package", r.Name, slices.Min(unprovided))
+	} else if err != nil {
 		return series.Lock{}, fault.HostLacks("the kubelet's dependencies at %s cannot be had: %w", r.Source.Version, err)
 	}
 	// With -e, a module that only some test needs may be missing.

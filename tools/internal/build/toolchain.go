@@ -129,7 +129,11 @@ var (
 func (b *Builder) goCommand(ctx context.Context, cmd proc.Cmd) error {
 	var messages strings.Builder
 	downloaded, compiled := 0, 0
+	listener := cmd.Stderr
 	cmd.Stderr = &proc.LineWriter{Line: func(line string) {
+		if listener != nil {
+			_, _ = fmt.Fprintln(listener, line) // it is in memory
+		}
 		switch {
 		case strings.HasPrefix(line, "go: downloading "):
 			downloaded++
