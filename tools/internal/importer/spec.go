@@ -37,6 +37,7 @@ type specReader struct {
 	next       int // the number of a patch that has none
 	applied    []series.Line
 	applies    bool // whether the spec has any line that applies patches
+	movedAt    int  // the line of a cd or pushd that is in force
 	warnings   []string
 }
 
@@ -140,8 +141,19 @@ func (r *specReader) read(line string) error {
 		return r.declare(tag[2], tag[3], above)
 	case r.section == "" && tag != nil:
 		r.define(strings.ToLower(tag[1]), r.expanded(tag[3]))
-	case r.section == "%prep" || inPreamble:
+	case r.section == "%prep" && (words[0] == "cd" || words[0] == "pushd"):
+		r.movedAt = r.number
 		return r.command(line, words)
+	case r.section == "%prep" && words[0] == "popd":
+		r.movedAt = 0
+	case r.section == "%prep" || inPreamble:
+		before := len(r.applied)
+		err := r.command(line, words)
+		if r.movedAt > 0 && len(r.applied) > before {
+			r.warnings = append(r.warnings, fmt.Sprintf("line %d of the spec changes directory, and is not followed: check that the patches below it are for the top of the tree", r.movedAt))
+			r.movedAt = 0
+		}
+		return err
 	}
 	return nil
 }

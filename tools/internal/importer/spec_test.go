@@ -44,6 +44,14 @@ var specs = []struct {
 	{name: "no %if", spec: "%endif", err: "with no %if"},
 }
 
+func TestSpecWarnsOfAnotherDirectory(t *testing.T) {
+	for prep, want := range map[string]int{"pushd x\n%patch1\npopd": 1, "pushd x\npopd\n%patch1": 0} {
+		if _, warnings, err := parseSpec([]byte("Patch1: a\n%prep\n"+prep), nil); err != nil || len(warnings) != want {
+			t.Errorf("%q: got %q, %v", prep, warnings, err)
+		}
+	}
+}
+
 func TestParseSpec(t *testing.T) {
 	for _, c := range specs {
 		for _, lineBreak := range []string{"\n", "\r\n"} {

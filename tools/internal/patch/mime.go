@@ -84,7 +84,7 @@ func joinParts(body, boundary string, depth int) (plain, charset string) {
 	parts := multipart.NewReader(strings.NewReader(body), boundary)
 	for {
 		part, err := parts.NextRawPart()
-		if err == io.EOF && joined.Len() > 0 { // unwrapped, it means the closing boundary
+		if err == io.EOF && joined.Len() > 0 { //nolint:errorlint // only unwrapped does it mean the closing boundary
 			return joined.String(), charset
 		} else if err != nil {
 			return body, ""
