@@ -87,7 +87,7 @@ func inWorkTree[T any](files map[string]T) map[string]T {
 		if build.FromLock(name) {
 			name = upstreamDir + name
 		}
-		moved[build.BuildPath(name)] = f
+		moved[build.TreePath(name)] = f
 	}
 	return moved
 }

@@ -18,15 +18,15 @@ import (
 // patchedVendorDir stands in for vendor/, which Go would take to hold every dependency.
 const patchedVendorDir = "_vendor/"
 
-// BuildPath is where a Buildable tree has the file that patches call name.
-func BuildPath(name string) string {
+// TreePath is where a Buildable tree has the file that patches call name.
+func TreePath(name string) string {
 	if rest, ok := strings.CutPrefix(name, source.VendorDir); ok {
 		return patchedVendorDir + rest
 	}
 	return name
 }
 
-// PatchPath undoes BuildPath.
+// PatchPath undoes TreePath.
 func PatchPath(name string) string {
 	if rest, ok := strings.CutPrefix(name, patchedVendorDir); ok {
 		return source.VendorDir + rest
@@ -84,7 +84,7 @@ func (r *Release) Buildable(tree *patch.Tree) (*patch.Tree, error) {
 			if err != nil {
 				return nil, err
 			}
-			l.out.Set(BuildPath(file), f)
+			l.out.Set(TreePath(file), f)
 		}
 	}
 	return l.finish()

@@ -170,7 +170,7 @@ func (l *layout) unpack(name string, v module.Version) error {
 			return fault.BadInput("%s has the wrong hash\n  %s: %s\n  the module: %s", v, series.Path(l.Name, "kubelet.sum"), want, dependency.Hash)
 		}
 	}
-	dir, files := BuildPath(l.pins.Dir(name)), patch.NewTree(dependency)
+	dir, files := TreePath(l.pins.Dir(name)), patch.NewTree(dependency)
 	l.out.Set(dir+"/go.mod", &patch.File{Data: fmt.Appendf(nil, "module %s\n", name), Mode: patch.Regular}) // an old module has none
 	names, err := files.List(".")
 	for _, file := range names {

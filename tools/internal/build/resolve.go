@@ -57,13 +57,9 @@ func (b *Builder) resolve(ctx context.Context, j job, args ...string) error {
 	if err != nil {
 		return err
 	}
-	env := goEnvironment(j.cgo, j.arch)
-	if j.env != nil {
-		more, err := j.env(dir)
-		if err != nil {
-			return err
-		}
-		env = append(env, more...)
+	env, err := j.environment(dir)
+	if err != nil {
+		return err
 	}
 	return b.goCommand(ctx, proc.Cmd{
 		Args: slices.Concat([]string{"go", "list", "-deps", "-buildvcs=false", "-f={{/* nothing */}}"}, flags, args),

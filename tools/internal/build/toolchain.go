@@ -71,6 +71,15 @@ type job struct {
 	env func(dir string) ([]string, error)
 }
 
+func (j job) environment(dir string) ([]string, error) {
+	env := goEnvironment(j.cgo, j.arch)
+	if j.env == nil {
+		return env, nil
+	}
+	more, err := j.env(dir)
+	return append(env, more...), err
+}
+
 // compile returns the job's binary, from the cache if it is there.
 func (b *Builder) compile(ctx context.Context, j job) (string, error) {
 	env, err := b.goEnv(ctx)
@@ -98,13 +107,9 @@ func (b *Builder) run(ctx context.Context, j job, out string) error {
 	if err != nil {
 		return err
 	}
-	env := goEnvironment(j.cgo, j.arch)
-	if j.env != nil {
-		more, err := j.env(dir)
-		if err != nil {
-			return err
-		}
-		env = append(env, more...)
+	env, err := j.environment(dir)
+	if err != nil {
+		return err
 	}
 	args := append(append([]string{"go"}, j.args...), flags...)
 	// -trimpath lets every tree of a base share Go's cache.

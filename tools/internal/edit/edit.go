@@ -161,7 +161,7 @@ func commitOf(header patch.Header, tree *patch.Tree, names []string) (git.Commit
 	c := git.Commit{Header: withIdentity(header), Files: map[string]*patch.File{}}
 	for _, name := range names {
 		var err error
-		if c.Files[build.BuildPath(name)], err = tree.Read(name); err != nil {
+		if c.Files[build.TreePath(name)], err = tree.Read(name); err != nil {
 			return c, err
 		}
 	}

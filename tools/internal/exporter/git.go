@@ -166,7 +166,7 @@ func (s *Series) addBranch(ctx context.Context, dir string, repo *gogit.Reposito
 	case old.IsZero():
 		err = store.SetReference(plumbing.NewHashReference(branch, h.tip))
 	case old != h.tip:
-		err = moveBranch(ctx, git.Repo{Dir: dir}, r.GitBranch, h.tip, checkedOut)
+		err = moveBranch(ctx, git.Repo{Dir: dir, Foreign: true}, r.GitBranch, h.tip, checkedOut)
 	}
 	if err != nil {
 		return err

@@ -18,15 +18,25 @@ import (
 )
 
 // Repo is a git work tree.
-type Repo struct{ Dir string }
+type Repo struct {
+	Dir string
+	// Foreign is a repository that kubequilt did not make. Its configuration can name
+	// programs, so git decides by the user's own settings whether to trust it.
+	Foreign bool
+}
 
-// Run runs git in the work tree, deaf to the user's locale and configuration
-// and to any repository that the environment names.
+// Run runs git in the work tree, deaf to the user's locale, to any repository that
+// the environment names and, unless it is Foreign, to their configuration.
 func (r Repo) Run(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
+	env := []string{"LC_ALL=C", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(r.Dir)}
+	if !r.Foreign {
+		args = append([]string{"-c", "safe.directory=*"}, args...)
+		env = append(env, "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1")
+	}
 	return proc.Cmd{
-		Args:  append([]string{"git", "-c", "safe.directory=*"}, args...),
+		Args:  append([]string{"git"}, args...),
 		Dir:   r.Dir,
-		Env:   []string{"LC_ALL=C", "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(r.Dir)},
+		Env:   env,
 		Unset: []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"},
 		Stdin: stdin,
 	}.Run(ctx)

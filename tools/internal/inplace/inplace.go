@@ -84,7 +84,7 @@ func (e *Editor) CheckClean(ctx context.Context) error {
 	if !e.exists(".git") {
 		return nil
 	}
-	status, err := git.Repo{Dir: e.dir}.Text(ctx, "--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain", "--untracked-files=normal")
+	status, err := git.Repo{Dir: e.dir, Foreign: true}.Text(ctx, "--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain", "--untracked-files=normal")
 	if err != nil || status == "" {
 		return err
 	}
