@@ -30,6 +30,8 @@ type Config struct {
 
 // BuildSettings say how a branch's kubelet is compiled.
 type BuildSettings struct {
+	// Go pins the toolchain, such as go1.26.8. Empty is the machine's.
+	Go   string   `yaml:"go,omitempty"`
 	Cgo  bool     `yaml:"cgo"`
 	Tags []string `yaml:"tags,flow"`
 	// TestTags replace Tags for the unit tests of a package, where upstream's do not compile with those.
@@ -81,6 +83,7 @@ type Omission struct {
 
 var (
 	moduleHash   = regexp.MustCompile(`^h1:[A-Za-z0-9+/]{43}=$`)
+	goRelease    = regexp.MustCompile(`^go1\.\d+(\.|rc)\d+$`)
 	buildTag     = regexp.MustCompile(`^[\w.]+$`)
 	suffixWords  = regexp.MustCompile(`^[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*$`)
 	unknownField = regexp.MustCompile(`field (\S+) not found in type \S+`)
@@ -108,6 +111,8 @@ func (c Config) validate(branch string) error {
 		return fmt.Errorf("hash is %q; want the Sum that `go mod download -json %s@%s` prints", c.Hash, source.Module, c.Base)
 	case c.Revision < 1:
 		return fmt.Errorf("revision is %d; want 1 or more", c.Revision)
+	case c.Build.Go != "" && !goRelease.MatchString(c.Build.Go):
+		return fmt.Errorf("build.go is %q; want a Go release such as go1.26.8", c.Build.Go)
 	case c.Build.VersionSuffix != "" && !suffixWords.MatchString(c.Build.VersionSuffix):
 		return fmt.Errorf("build.versionSuffix is %q; want letters, digits, hyphens and dots", c.Build.VersionSuffix)
 	case c.Needs.Cgroup != "" && c.Needs.Cgroup != CgroupV1:

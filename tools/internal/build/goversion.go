@@ -1,0 +1,42 @@
+package build
+
+import (
+	"context"
+	"io/fs"
+	"regexp"
+)
+
+// GoVersions are two toolchains, such as go1.26.8.
+type GoVersions struct {
+	Used string
+	// Upstream is the one that upstream released the base with, or "" if its source does not say.
+	Upstream string
+}
+
+// upstreamGo is where releases name their Go: the newer ones in the first file.
+var upstreamGo = []struct {
+	file    string
+	version *regexp.Regexp
+}{
+	{".go-version", regexp.MustCompile(`^(1\.\d+[\w.]*)`)},
+	{"build/build-image/cross/VERSION", regexp.MustCompile(`-go(1\.\d+[\w.]*)`)},
+	{"build/build-image/cross/VERSION", regexp.MustCompile(`^v?(1\.\d+[\w.]*)`)},
+}
+
+// GoVersions says which Go builds a release: the branch's pin, or else this machine's.
+func (b *Builder) GoVersions(ctx context.Context, r *Release) (GoVersions, error) {
+	versions := GoVersions{Used: r.Build.Go}
+	for _, place := range upstreamGo {
+		data, _ := fs.ReadFile(r.Source, place.file) // a base has only some of them
+		if m := place.version.FindSubmatch(data); m != nil {
+			versions.Upstream = "go" + string(m[1])
+			break
+		}
+	}
+	if versions.Used != "" {
+		return versions, nil
+	}
+	env, err := b.goEnv(ctx)
+	versions.Used = env["GOVERSION"]
+	return versions, err
+}
