@@ -74,7 +74,7 @@ func (r *Release) Push(tree *patch.Tree, e *series.Entry) error {
 
 // digest identifies the source and settings of a build of tree.
 func (r *Release) digest(tree *patch.Tree) string {
-	return cache.Key(r.Source.Hash, string(r.Lock.Mod), string(r.Lock.Sum), fmt.Sprint(r.Build.Cgo, r.Build.Tags), tree.Digest())
+	return cache.Key(r.Source.Hash, string(r.Lock.Mod), string(r.Lock.Sum), fmt.Sprint(r.Build.Cgo, r.Build.Tags)+r.Build.Go, tree.Digest())
 }
 
 // Version is what a kubelet built from tree reports.

@@ -65,6 +65,7 @@ type job struct {
 	pkg    string
 	cgo    bool
 	arch   string
+	pin    string // a Go toolchain, in place of the machine's
 	// prepare returns the module's directory and more flags. It may write to scratch.
 	prepare func(scratch string) (dir string, flags []string, err error)
 	// env, if set, returns more of the environment for the module in dir.
@@ -73,11 +74,17 @@ type job struct {
 
 func (j job) environment(dir string) ([]string, error) {
 	env := goEnvironment(j.cgo, j.arch)
-	if j.env == nil {
-		return env, nil
+	if j.env != nil {
+		more, err := j.env(dir)
+		if err != nil {
+			return nil, err
+		}
+		env = append(env, more...)
 	}
-	more, err := j.env(dir)
-	return append(env, more...), err
+	if j.pin != "" {
+		env = append(env, "GOTOOLCHAIN="+j.pin)
+	}
+	return env, nil
 }
 
 // compile returns the job's binary, from the cache if it is there.
@@ -126,8 +133,9 @@ func goEnvironment(cgo bool, arch string) []string {
 }
 
 var (
-	importPath      = regexp.MustCompile(`^[\w./~-]+$`)
-	downloadFailure = regexp.MustCompile(`dial tcp|module lookup disabled|: (403|404|410|50\d) |i/o timeout|TLS handshake`)
+	importPath       = regexp.MustCompile(`^[\w./~-]+$`)
+	toolchainFailure = regexp.MustCompile(`go: download (go1\S+?)(?: for \S+)?: `)
+	downloadFailure  = regexp.MustCompile(`dial tcp|module lookup disabled|: (403|404|410|50\d) |i/o timeout|TLS handshake`)
 )
 
 // goCommand runs go, and turns the lines that it prints as it works into progress.
@@ -153,6 +161,9 @@ func (b *Builder) goCommand(ctx context.Context, cmd proc.Cmd) error {
 	out, err := cmd.Run(ctx)
 	if failure, ok := errors.AsType[*proc.Error](err); ok {
 		failure.Output = messages.String() + string(out)
+		if m := toolchainFailure.FindStringSubmatch(failure.Output); m != nil {
+			return fault.HostLacks("the toolchain %s cannot be had; put it on PATH, or check build.go in branch.yaml, the network and `go env GOPROXY`\n%w", m[1], err)
+		}
 		if downloadFailure.MatchString(failure.Output) {
 			return fault.HostLacks("a dependency cannot be downloaded; check the network and `go env GOPROXY`\n%w", err)
 		}
@@ -169,7 +180,7 @@ func (e *CompileError) Error() string { return e.Failure.Error() }
 // releaseJob builds a package of tree by laying its changes over the one
 // pristine copy of its base.
 func (b *Builder) releaseJob(ctx context.Context, r *Release, tree *patch.Tree, j job) job {
-	j.inputs, j.cgo = r.digest(tree), r.Build.Cgo
+	j.inputs, j.cgo, j.pin = r.digest(tree), r.Build.Cgo, r.Build.Go
 	if j.arch == "" {
 		j.arch = runtime.GOARCH
 	}
