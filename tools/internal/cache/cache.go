@@ -23,7 +23,7 @@ const EnvDir = "KUBEQUILT_CACHE"
 
 const lockPoll = 100 * time.Millisecond
 
-// Cache is a directory of entries, KIND/KEY.
+// Cache is a directory of entries, KIND/KEY. A new kind needs a row in kinds, or it is never pruned.
 type Cache struct{ Dir string }
 
 // Default is the user's cache.
@@ -48,8 +48,8 @@ func (c Cache) Get(ctx context.Context, kind, key string, fill func(dir string) 
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return "", fault.HostLacks("cannot write the cache (%w); set %s to a directory of yours", err, EnvDir)
 	}
-	lock := flock.New(dir + ".lock")
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+	lock, err := lockFilling(dir, func(l *flock.Flock) (bool, error) { return l.TryLockContext(ctx, lockPoll) })
+	if err != nil {
 		return "", err
 	}
 	defer lock.Close()
@@ -57,7 +57,7 @@ func (c Cache) Get(ctx context.Context, kind, key string, fill func(dir string) 
 		return dir, nil
 	}
 
-	staged := dir + ".new" // what a killed run left of it is ours now
+	staged := dir + stagedSuffix // what a killed run left of it is ours now
 	if err := errors.Join(os.RemoveAll(staged), os.Mkdir(staged, 0o755)); err != nil {
 		return "", err
 	}
@@ -65,12 +65,18 @@ func (c Cache) Get(ctx context.Context, kind, key string, fill func(dir string) 
 		_ = os.RemoveAll(staged) // the next try removes it too
 		return "", err
 	}
-	return dir, os.Rename(staged, dir)
+	if err := os.Rename(staged, dir); err != nil {
+		return "", err
+	}
+	hold(dir)
+	return dir, nil
 }
 
-// Lookup returns the entry's directory and whether it exists.
+// Lookup returns the entry's directory and whether it exists. Prune spares the
+// entry until this process ends.
 func (c Cache) Lookup(kind, key string) (string, bool) {
 	dir := filepath.Join(c.Dir, kind, key)
+	hold(dir) // first, so that what Stat sees stays
 	if _, err := os.Stat(dir); err != nil {
 		return dir, false
 	}
