@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kubequilt/kubequilt/tools/internal/check"
+	"github.com/kubequilt/kubequilt/tools/internal/pipeline"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
 )
 
@@ -18,8 +19,8 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check [BRANCH]",
 		Short: "Check that every series applies exactly and is well formed",
 		Long: `Check that every series applies with exact context, that each fix applies with only its
-Requires, that trailers are valid, that patched Go is gofmt-clean and that no patch
-file is unused. Nothing is compiled.`,
+Requires, that trailers are valid, that patched Go is gofmt-clean, that no patch file
+is unused and that generated CI pipelines are not stale. Nothing is compiled.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(ctx context.Context, args []string) error {
@@ -42,7 +43,11 @@ file is unused. Nothing is compiled.`,
 			if err != nil {
 				return err
 			}
-			return a.reportCheck(results, unused, strict)
+			stale, err := pipeline.Stale(a.repo)
+			if err != nil {
+				return err
+			}
+			return a.reportCheck(results, unused, stale, strict)
 		}),
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on a patch that names no proof")
@@ -50,7 +55,7 @@ file is unused. Nothing is compiled.`,
 	return cmd
 }
 
-func (a *app) reportCheck(results []check.Result, unused []string, strict bool) error {
+func (a *app) reportCheck(results []check.Result, unused, stale []string, strict bool) error {
 	var problems []string
 	for _, result := range results {
 		problems = append(problems, result.Problems...)
@@ -61,7 +66,10 @@ func (a *app) reportCheck(results []check.Result, unused []string, strict bool) 
 	for _, name := range unused {
 		problems = append(problems, name+" is in no series; list it in one, or delete it")
 	}
-	err := a.print(a.withOrigin(map[string]any{"ok": len(problems) == 0, "branches": results, "unused": append([]string{}, unused...)}), func(t *text) {
+	if len(stale) > 0 {
+		problems = append(problems, "the CI pipelines are stale ("+strings.Join(stale, ", ")+"); run `kubequilt ci generate`")
+	}
+	err := a.print(a.withOrigin(map[string]any{"ok": len(problems) == 0, "branches": results, "unused": append([]string{}, unused...), "stale": stale}), func(t *text) {
 		for _, result := range results {
 			verdict := "ok"
 			if len(result.Problems) > 0 {

@@ -1,0 +1,35 @@
+# [[.Marker]]
+name: kubequilt upstream
+
+on:
+  schedule:
+    - cron: "17 4 * * 4"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+env:
+  KUBEQUILT_VERIFY_FLAGS: ${{ vars.KUBEQUILT_VERIFY_FLAGS }}
+
+jobs:
+[[- range .Jobs]]
+  upstream-[[.ID]]:
+    name: upstream [[.Name]]
+    runs-on: [[template "github runner" .]]
+    timeout-minutes: 180
+    steps:
+[[- template "github checkout"]]
+[[- template "github go" $.Go]]
+      - uses: actions/cache/restore@v4
+[[- template "github branch cache" .]]
+      - run: ci/setup
+      - run: ci/host [[.Name]]
+      - run: ci/upstream [[.Name]]
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: upstream-[[.Name]]
+          path: _output/upstream/[[.Name]]/
+          if-no-files-found: ignore
+[[- end]]
