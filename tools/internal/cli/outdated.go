@@ -2,17 +2,21 @@ package cli
 
 import (
 	"context"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubequilt/kubequilt/tools/internal/bundle"
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/outdated"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
 )
 
 func (a *app) outdatedCommand() *cobra.Command {
 	var newest bool
-	cmd := &cobra.Command{
+	var cmd *cobra.Command
+	cmd = &cobra.Command{
 		Use:   "outdated [BRANCH]",
 		Short: "List upstream's patch releases that are newer than each base",
 		Long: `List the patch releases that the Go module proxy has and that are newer than a branch's base.
@@ -20,6 +24,9 @@ Pre-releases are left out. A branch that is behind is no failure: the exit code 
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(ctx context.Context, args []string) error {
+			if cmd.Flag("bundle").Value.String() != "" || os.Getenv(bundle.EnvDir) != "" {
+				return fault.HostLacks("a bundle knows of no newer release; run this where there is a module proxy, without --bundle or %s", bundle.EnvDir)
+			}
 			branches, err := a.repo.Select(branchOrAll(args))
 			if err != nil {
 				return err
