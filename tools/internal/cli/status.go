@@ -2,21 +2,27 @@ package cli
 
 import (
 	"context"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/series"
 	"github.com/kubequilt/kubequilt/tools/internal/status"
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	return &cobra.Command{
+	var markdown bool
+	cmd := &cobra.Command{
 		Use:               "status [BRANCH]",
 		Short:             "Show the fixes by branches, or one branch with the reasons",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(_ context.Context, args []string) error {
+			if markdown && a.json {
+				return fault.BadInput("--markdown and --json are two forms of the output; give one")
+			}
 			branches, err := a.repo.Select(branchOrAll(args))
 			if err != nil {
 				return err
@@ -25,9 +31,15 @@ func (a *app) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if markdown {
+				_, err := io.WriteString(a.stdout, status.Markdown(table, branches))
+				return err
+			}
 			return a.print(table, func(t *text) { describeStatus(t, table, branchOrAll(args) != series.All) })
 		}),
 	}
+	cmd.Flags().BoolVar(&markdown, "markdown", false, "print release notes in Markdown")
+	return cmd
 }
 
 func describeStatus(t *text, table status.Table, withReasons bool) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		Use:   "verify BRANCH",
 		Short: "Show every fix red on the stock kubelet and green on the patched one",
 		Long: `Apply the series, build the stock and the patched kubelet, and run every proof on both.
-Writes report.json, junit.xml and the logs to _output/BRANCH/. The node needs root.`,
+Writes report.html, report.json, junit.xml and the logs to _output/BRANCH/. The node needs root.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(ctx context.Context, args []string) error {
@@ -41,7 +42,7 @@ Writes report.json, junit.xml and the logs to _output/BRANCH/. The node needs ro
 			var reports []*report.Report
 			var failed, stopped []error // a failed proof decides the exit code before a branch that could not run
 			for _, r := range releases {
-				options.Out, options.SkipSlow = a.outputDir(r.Name), node.skipSlow
+				options.Out, options.SkipSlow, options.Repo = a.outputDir(r.Name), node.skipSlow, a.repo
 				result, err := verify.Branch(ctx, a.suite(node), r, options)
 				switch {
 				case ctx.Err() != nil:
@@ -107,5 +108,8 @@ func describeReport(t *text, r *report.Report, dir string) {
 	for _, skip := range r.Skipped {
 		t.indented("  ", fmt.Sprintf("skipped   %s\n          %s", skip.Name, skip.Reason))
 	}
-	t.line("%s: %s; see %s", r.Branch, r.Verdict, filepath.Join(dir, "report.json"))
+	if r.Go != "" {
+		t.line("  built with %s; upstream released with %s", r.Go, cmp.Or(r.UpstreamGo, "a Go that its source does not name"))
+	}
+	t.line("%s: %s; see %s and report.html", r.Branch, r.Verdict, filepath.Join(dir, "report.json"))
 }

@@ -1,4 +1,4 @@
-// Package report holds the result of a verify, and writes it for machines.
+// Package report holds the result of a verify, and writes it for machines and for people.
 package report
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/tools/internal/safefile"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 )
 
@@ -60,9 +61,15 @@ type Report struct {
 	// Source is what took the place of the base's module, if anything did.
 	Source *source.Origin `json:"source,omitempty"`
 	// Error is what stopped the run before its end.
-	Error      string          `json:"error,omitempty"`
-	Version    string          `json:"version,omitempty"`
-	Go         string          `json:"go,omitempty"`
+	Error   string `json:"error,omitempty"`
+	Version string `json:"version,omitempty"`
+	Go      string `json:"go,omitempty"`
+	// UpstreamGo is the Go that upstream released the base with.
+	UpstreamGo string `json:"upstreamGo,omitempty"`
+	// Series is the SeriesDigest of the branch that was verified.
+	Series string `json:"series,omitempty"`
+	// Partial lists the flags that narrowed the run.
+	Partial    []string        `json:"partial,omitempty"`
 	Deviations []string        `json:"deviations,omitempty"`
 	Kubelets   map[Side]string `json:"kubelets"`
 	Proofs     []*Test         `json:"proofs"`
@@ -128,15 +135,22 @@ func (t *Test) Faults() []Side {
 	})
 }
 
-// Write writes report.json and junit.xml into dir.
-func (r *Report) Write(dir string) error {
+// Write writes report.json, junit.xml and report.html into dir, which has the logs.
+// The page leaves out the private directories' paths.
+func (r *Report) Write(dir string, repo *series.Repo, b *series.Branch, private ...string) error {
 	data, jsonErr := json.MarshalIndent(r, "", "  ")
 	junit, xmlErr := r.junit()
-	if err := errors.Join(jsonErr, xmlErr); err != nil {
+	var page []byte
+	grid, htmlErr := NewGrid(repo, []*series.Branch{b}, []*Result{{Report: r, Dir: dir}}, private...)
+	if htmlErr == nil {
+		page, htmlErr = grid.HTML()
+	}
+	if err := errors.Join(jsonErr, xmlErr, htmlErr); err != nil {
 		return err
 	}
 	return safefile.Commit([]safefile.Change{
 		{Path: filepath.Join(dir, "report.json"), Data: append(data, '\n')},
 		{Path: filepath.Join(dir, "junit.xml"), Data: junit},
+		{Path: filepath.Join(dir, "report.html"), Data: page},
 	})
 }

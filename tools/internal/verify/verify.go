@@ -32,6 +32,21 @@ type Options struct {
 	UnitOnly bool // start no node
 	// Out is the directory for the kubelets, the report and the logs.
 	Out string
+	// Repo is the branch's repository, for the fixes' summaries.
+	Repo *series.Repo
+}
+
+// narrowing lists the flags that leave tests out.
+func (o Options) narrowing() (flags []string) {
+	if o.Fix != "" {
+		flags = append(flags, "--fix "+o.Fix)
+	}
+	if o.UnitOnly {
+		flags = append(flags, report.UnitOnly)
+	} else if o.SkipSlow {
+		flags = append(flags, report.SkipSlow)
+	}
+	return flags
 }
 
 // Branch verifies a release and writes its report. No outcome is ever cached.
@@ -50,7 +65,7 @@ func Branch(ctx context.Context, suite *nodetest.Suite, release *build.Release, 
 			return nil, err
 		}
 	}
-	start := time.Now()
+	start, digest := time.Now(), report.SeriesDigest(release.Branch)
 	err := v.run(ctx)
 	if fault.ExitCode(err) == fault.ExitBadInput {
 		return nil, err
@@ -59,9 +74,9 @@ func Branch(ctx context.Context, suite *nodetest.Suite, release *build.Release, 
 		v.report = report.New(release.Name, release.Base)
 		v.report.Verdict, v.report.Error = report.Error, err.Error()
 	}
-	v.report.Source = release.Source.Origin()
+	v.report.Source, v.report.Series, v.report.Partial = release.Source.Origin(), digest, options.narrowing()
 	v.report.Seconds = math.Round(time.Since(start).Seconds())
-	return v.report, errors.Join(err, v.report.Write(options.Out))
+	return v.report, errors.Join(err, v.report.Write(options.Out, options.Repo, release.Branch, suite.Builder.Cache.Dir))
 }
 
 type verifier struct {
@@ -98,7 +113,7 @@ func (v *verifier) run(ctx context.Context) (err error) {
 			v.report.Unproven = append(v.report.Unproven, e.Fix)
 		}
 	}
-	for _, stale := range []string{"logs", "report.json", "junit.xml"} {
+	for _, stale := range []string{"logs", "report.json", "junit.xml", "report.html"} {
 		if err := os.RemoveAll(filepath.Join(v.Out, stale)); err != nil {
 			return err
 		}
@@ -172,7 +187,8 @@ func (v *verifier) buildKubelets(ctx context.Context) (err error) {
 		}
 	}
 	v.report.Version, v.report.Deviations = v.release.Version(v.patched.tree), v.release.Build.Deviations
-	v.report.Go, err = v.suite.Builder.GoVersion(ctx)
+	versions, err := v.suite.Builder.GoVersions(ctx, v.release)
+	v.report.Go, v.report.UpstreamGo = versions.Used, versions.Upstream
 	return err
 }
 
