@@ -1,5 +1,111 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
 
-func (a *app) manCommand() *cobra.Command { return &cobra.Command{Use: "man", Hidden: true} }
+	"github.com/spf13/cobra"
+	"github.com/spf13/cobra/doc"
+
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/safefile"
+)
+
+func (a *app) manCommand() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:   "man --out DIR",
+		Short: "Write a man page for each command",
+		Long: `Write kubequilt.1 and a page for each command into DIR, and leave its other files alone.
+The pages carry a date only if SOURCE_DATE_EPOCH gives one.`,
+		Example: "  kubequilt man --out ~/.local/share/man/man1",
+		Args:    cobra.NoArgs,
+		RunE: a.action(func(context.Context, []string) error {
+			if out == "" {
+				return fault.BadInput("--out is empty; name a directory")
+			}
+			date, err := manDate()
+			if err != nil {
+				return err
+			}
+			// A tree of its own, since making pages rewrites the help texts.
+			pages, err := manPages(new(app).rootCommand(), a.path(out), date)
+			if err != nil {
+				return err
+			}
+			if err := safefile.Commit(pages); err != nil {
+				return fault.BadInput("--out %s: %w; name a directory that you can write", out, err)
+			}
+			var result struct {
+				Pages []string `json:"pages"`
+			}
+			for _, page := range pages {
+				result.Pages = append(result.Pages, page.Path)
+			}
+			return a.print(result, func(t *text) { t.line("wrote %s to %s", count(len(pages), "page", "pages"), out) })
+		}),
+	}
+	cmd.Flags().StringVarP(&out, "out", "o", "", "write the pages into `DIR`")
+	cmd.MarkFlagsOneRequired("out")
+	return cmd
+}
+
+// manDate is the zero time unless SOURCE_DATE_EPOCH is set.
+func manDate() (time.Time, error) {
+	epoch := os.Getenv("SOURCE_DATE_EPOCH")
+	if epoch == "" {
+		return time.Time{}, nil
+	}
+	seconds, err := strconv.ParseInt(epoch, 10, 64)
+	if err != nil {
+		return time.Time{}, fault.BadInput("SOURCE_DATE_EPOCH=%q: want seconds since 1970", epoch)
+	}
+	return time.Unix(seconds, 0).UTC(), nil
+}
+
+// manPages renders cmd and the commands below it.
+func manPages(cmd *cobra.Command, dir string, date time.Time) ([]safefile.Change, error) {
+	cmd.DisableAutoGenTag = true
+	cmd.Use, cmd.Long = escapeMarkdown(cmd.Use), escapeMarkdown(cmd.Long)
+	var page bytes.Buffer
+	header := &doc.GenManHeader{Date: &date, Source: "kubequilt " + toolVersion(), Manual: "kubequilt manual"}
+	if err := doc.GenMan(cmd, header, &page); err != nil {
+		return nil, err
+	}
+	data := manOption.ReplaceAll(page.Bytes(), []byte(".TP\n$1\n"))
+	if date.IsZero() { // cobra insists on a date
+		data = bytes.Replace(data, []byte(date.Format("Jan 2006")), nil, 1)
+	}
+	pages := []safefile.Change{{Path: filepath.Join(dir, strings.ReplaceAll(cmd.CommandPath(), " ", "-")+".1"), Data: data}}
+	for _, sub := range cmd.Commands() {
+		if sub.IsAvailableCommand() {
+			more, err := manPages(sub, dir, date)
+			if err != nil {
+				return nil, err
+			}
+			pages = append(pages, more...)
+		}
+	}
+	return pages, nil
+}
+
+// manOption is a flag as cobra writes it, which man would run together with its text.
+var manOption = regexp.MustCompile(`(?m)^(?:\.PP\n)?(\\fB-.*?)(?:\[=false\])?\n\t`)
+
+var codeOrMarkup = regexp.MustCompile("`[^`]*`|[*_<\\\\]")
+
+// escapeMarkdown keeps help as it is written: cobra reads it as Markdown, where * and _ vanish.
+func escapeMarkdown(help string) string {
+	return codeOrMarkup.ReplaceAllStringFunc(help, func(match string) string {
+		if match[0] == '`' {
+			return match
+		}
+		return `\` + match
+	})
+}

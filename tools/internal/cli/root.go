@@ -2,11 +2,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -77,10 +79,16 @@ Exit codes: 0 done; 1 a check, test or proof failed; 2 bad usage or input;
 	return root
 }
 
-// version is the module's, or the commit's in a build from a checkout.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return fmt.Sprintf("%s, built with %s", info.Main.Version, info.GoVersion)
+// releaseVersion is set by the linker in `make dist`.
+var releaseVersion string
+
+// toolVersion is the release's, the module's, or the commit's in a build from a checkout.
+func toolVersion() string {
+	var module string
+	if info, ok := debug.ReadBuildInfo(); ok {
+		module = info.Main.Version
 	}
-	return "(unknown)"
+	return cmp.Or(releaseVersion, module, "(unknown)")
 }
+
+func version() string { return fmt.Sprintf("%s, built with %s", toolVersion(), runtime.Version()) }
