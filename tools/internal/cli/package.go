@@ -1,5 +1,116 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
 
-func (a *app) packageCommand() *cobra.Command { return &cobra.Command{Use: "package", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/packaging"
+	"github.com/kubequilt/kubequilt/tools/internal/safefile"
+	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
+)
+
+type packagedKubelet struct {
+	Branch         string              `json:"branch"`
+	Version        string              `json:"version"`
+	PackageVersion string              `json:"packageVersion"`
+	Arch           string              `json:"arch"`
+	Packages       []packaging.Package `json:"packages"`
+	Deviations     []string            `json:"deviations,omitempty"`
+	Source         *source.Origin      `json:"source,omitempty"`
+}
+
+func (a *app) packageCommand() *cobra.Command {
+	var names []string
+	var out string
+	var options packaging.Options
+	cmd := &cobra.Command{
+		Use:   "package BRANCH",
+		Short: "Make a deb, an rpm, an image or a tarball of a branch's kubelet",
+		Long: `Build the patched kubelet and write its packages to _output/BRANCH/packages/, each with
+checksums, a CycloneDX SBOM and an in-toto provenance statement. The deb and the rpm replace
+upstream's kubelet package. The same inputs give the same bytes.`,
+		Args:              oneBranch,
+		ValidArgsFunction: a.completeBranch(series.All),
+	}
+	cmd.RunE = a.action(func(ctx context.Context, args []string) error {
+		formats, err := packaging.ParseFormats(names)
+		if err != nil {
+			return err
+		}
+		if cmd.Flags().Changed("out") {
+			if info, err := os.Stat(a.path(out)); out == "" || err == nil && !info.IsDir() {
+				return fault.BadInput("--out %q is not a directory; name the one that the packages go in", out)
+			}
+		}
+		releases, err := a.releases(ctx, args)
+		if err != nil {
+			return err
+		}
+		for _, r := range releases {
+			if err := packaging.Check(r, options); err != nil {
+				return err
+			}
+		}
+		results := make([]packagedKubelet, len(releases))
+		for i, r := range releases {
+			dir := filepath.Join(a.outputDir(r.Name), "packages")
+			if out != "" {
+				dir = a.path(out)
+			}
+			if results[i], err = a.packageKubelet(ctx, r, options, formats, dir); err != nil {
+				return err
+			}
+		}
+		return a.print(oneOrAll(args, results), func(t *text) {
+			for _, k := range results {
+				for _, p := range k.Packages {
+					t.line("%s\t%s", p.Path, k.Version)
+				}
+				t.origin(k.Source)
+			}
+		})
+	})
+	cmd.Flags().StringSliceVar(&names, "format", []string{"all"}, "make this `FORMAT`: deb, rpm, oci, tar or all; may be repeated")
+	cmd.Flags().StringVar(&options.Arch, "arch", runtime.GOARCH, "package for `ARCH`: "+strings.Join(packaging.Architectures, ", "))
+	cmd.Flags().StringVar(&options.Maintainer, "maintainer", "kubequilt", "name this `PACKAGER` in the packages")
+	cmd.Flags().StringVar(&out, "out", "", "write to `DIR`, and not to _output/BRANCH/packages")
+	a.sourceFlag(cmd)
+	return cmd
+}
+
+// packageKubelet writes all of a branch's packages, or none.
+func (a *app) packageKubelet(ctx context.Context, r *build.Release, options packaging.Options, formats []packaging.Format, dir string) (packagedKubelet, error) {
+	k, err := packaging.Build(ctx, a.builder, r, options)
+	if err != nil {
+		return packagedKubelet{}, err
+	}
+	result := packagedKubelet{r.Name, k.Version, k.PackageVersion(), k.Arch, nil, k.Deviations, r.Source.Origin()}
+	var changes []safefile.Change
+	for _, format := range formats {
+		err := a.log.Stage("making the "+r.Name+" "+string(format)+" package", func() error {
+			p, files, err := k.Package(format, dir)
+			result.Packages, changes = append(result.Packages, p), append(changes, files...)
+			return err
+		})
+		if err != nil {
+			return result, err
+		}
+		if err := ctx.Err(); err != nil {
+			return result, err
+		}
+	}
+	for _, p := range result.Packages {
+		if sums, err := os.ReadFile(p.Checksums); err == nil && !strings.HasPrefix(string(sums), p.SHA256) {
+			a.log.Printf("warning: %s changes and keeps its version; if you have shipped it, raise revision in series/%s/branch.yaml", filepath.Base(p.Path), r.Name)
+		}
+	}
+	return result, safefile.Commit(changes)
+}

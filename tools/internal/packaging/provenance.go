@@ -1,0 +1,106 @@
+package packaging
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"strings"
+
+	"github.com/kubequilt/kubequilt/tools/internal/source"
+)
+
+// statement is an in-toto statement, with SLSA provenance as its predicate.
+type statement struct {
+	Type          string     `json:"_type"`
+	Subject       []resource `json:"subject"`
+	PredicateType string     `json:"predicateType"`
+	Predicate     struct {
+		BuildDefinition definition `json:"buildDefinition"`
+		RunDetails      struct {
+			Builder struct {
+				ID string `json:"id"`
+			} `json:"builder"`
+			Byproducts []resource `json:"byproducts"`
+		} `json:"runDetails"`
+	} `json:"predicate"`
+}
+
+type definition struct {
+	BuildType    string     `json:"buildType"`
+	External     request    `json:"externalParameters"`
+	Internal     toolchain  `json:"internalParameters"`
+	Dependencies []resource `json:"resolvedDependencies"`
+}
+
+type request struct {
+	Branch     string `json:"branch"`
+	Base       string `json:"base"`
+	Revision   int    `json:"revision"`
+	Format     Format `json:"format"`
+	Arch       string `json:"arch"`
+	Maintainer string `json:"maintainer"`
+	Epoch      int64  `json:"sourceDateEpoch"`
+}
+
+type toolchain struct {
+	Go         string            `json:"go"`
+	UpstreamGo string            `json:"upstreamGo,omitempty"`
+	Flags      map[string]string `json:"flags"`
+	Deviations []string          `json:"deviations,omitempty"`
+}
+
+type resource struct {
+	Name        string            `json:"name"`
+	URI         string            `json:"uri,omitempty"`
+	Digest      map[string]string `json:"digest"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+func sha256Resource(name, sum string) resource {
+	return resource{Name: name, Digest: map[string]string{"sha256": sum}}
+}
+
+// provenance says how the package that has this name and digest was made.
+func (k *Kubelet) provenance(format Format, name, sum string) statement {
+	r := k.release
+	flags := map[string]string{"-ldflags": k.linkerFlags} // with -trimpath Go does not record them
+	for _, setting := range k.info.Settings {
+		flags[setting.Key] = setting.Value
+	}
+	s := statement{Type: "https://in-toto.io/Statement/v1", PredicateType: "https://slsa.dev/provenance/v1", Subject: []resource{sha256Resource(name, sum)}}
+	s.Predicate.BuildDefinition = definition{
+		BuildType:    homepage + "/blob/main/docs/packages.md#provenance",
+		External:     request{r.Name, r.Base, r.Revision, format, k.Arch, k.Maintainer, k.date.Unix()},
+		Internal:     toolchain{k.info.GoVersion, k.upstreamGo, flags, k.Deviations},
+		Dependencies: k.inputs(),
+	}
+	s.Predicate.RunDetails.Builder.ID = homepage
+	s.Predicate.RunDetails.Byproducts = []resource{sha256Resource(binaryPath, k.digest)}
+	return s
+}
+
+// inputs are the source, the patches in their order, and the lock.
+func (k *Kubelet) inputs() []resource {
+	r := k.release
+	list := []resource{k.source()}
+	for _, e := range r.Entries {
+		// As the tool writes it, so that line endings and mail headers change nothing.
+		list = append(list, sha256Resource(e.File(), digest(e.Patch.Format())))
+	}
+	if r.Source.Vendored {
+		return list
+	}
+	dir := "series/" + r.Name
+	return append(list, sha256Resource(dir+"/kubelet.mod", digest(r.Lock.Mod)), sha256Resource(dir+"/kubelet.sum", digest(r.Lock.Sum)))
+}
+
+func (k *Kubelet) source() resource {
+	r := k.release
+	if origin := r.Source.Origin(); origin != nil {
+		return resource{Name: "source", Digest: map[string]string{"kubequiltTree": origin.Digest}}
+	}
+	sum, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(r.Hash, "h1:")) // it has matched the base
+	return resource{
+		Name: source.Module, URI: moduleURL(source.Module, r.Base),
+		Digest: map[string]string{"dirHash": hex.EncodeToString(sum)}, Annotations: map[string]string{"goSum": r.Hash},
+	}
+}
