@@ -71,9 +71,12 @@ func TestOnlyAFullCurrentRunIsProven(t *testing.T) {
 		"no proof": {func(_ *series.Branch, r *Result) {
 			r.Verdict, r.Proofs, r.Unproven = Unproven, r.Proofs[:1], []string{"b"}
 		}, "unproven, proven, unproven, passed"},
-		"rebased":       {func(b *series.Branch, _ *Result) { b.Base = "v1.30.1" }, stale},
-		"new tag":       {func(b *series.Branch, _ *Result) { b.Build.Tags = []string{"x"} }, stale},
-		"new trailer":   {func(b *series.Branch, _ *Result) { b.Entries[0].Patch.AddTrailer(series.TrailerProofE2E, "x") }, stale},
+		"rebased":   {func(b *series.Branch, _ *Result) { b.Base = "v1.30.1" }, stale},
+		"new tag":   {func(b *series.Branch, _ *Result) { b.Build.Tags = []string{"x"} }, stale},
+		"new patch": {func(b *series.Branch, _ *Result) { b.Entries[0].Raw = []byte("other") }, stale},
+		"CRLF checkout": {func(b *series.Branch, _ *Result) {
+			b.Entries[0].Raw = []byte(strings.ReplaceAll(string(b.Entries[0].Raw), "\n", "\r\n"))
+		}, "proven, proven, proven, passed"},
 		"same version":  {func(_ *series.Branch, r *Result) { r.Series, r.VersionNow = "", r.Version }, "proven, proven, proven, passed"},
 		"other version": {func(_ *series.Branch, r *Result) { r.Series, r.VersionNow = "", "v1.30.0+x.2" }, stale},
 		"no version":    {func(_ *series.Branch, r *Result) { r.Series = "" }, "unchecked, unchecked, unchecked, unchecked"},

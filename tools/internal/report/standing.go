@@ -37,7 +37,7 @@ func SeriesDigest(b *series.Branch) string {
 		textfile.Clean(lock.Mod), textfile.Clean(lock.Sum),
 	}
 	for _, e := range b.Entries {
-		parts = append(parts, e.Fix, e.Patch.Message(), e.Patch.FormatDiff())
+		parts = append(parts, e.Fix, fmt.Sprint(e.Strip), textfile.Clean(e.Raw)) // not e.Patch, whose paths --source rewrites
 	}
 	return cache.Key(parts...)
 }
