@@ -49,12 +49,6 @@ func (b *Builder) goEnv(ctx context.Context) (map[string]string, error) {
 	return b.env, b.envErr
 }
 
-// GoVersion is the version of the toolchain, such as go1.26.8.
-func (b *Builder) GoVersion(ctx context.Context) (string, error) {
-	env, err := b.goEnv(ctx)
-	return env["GOVERSION"], err
-}
-
 // job is one run of `go build` or `go test -c`.
 type job struct {
 	stage  string   // for people
