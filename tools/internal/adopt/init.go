@@ -58,7 +58,7 @@ func Init(ctx context.Context, dir string, from *series.Repo, s Selection) (*Rep
 	if err != nil {
 		return nil, err
 	}
-	for name, data := range map[string][]byte{"patches/README.md": readme, ".gitignore": []byte("/_output/\n")} {
+	for name, data := range map[string][]byte{"patches/README.md": readme, ".gitignore": []byte("/_output/\n/bin/kubequilt\n")} {
 		if _, err := os.Lstat(filepath.Join(dir, name)); errors.Is(err, fs.ErrNotExist) && data != nil {
 			u.draft.SetFile(name, data)
 		}
