@@ -59,9 +59,7 @@ func (o *operation) mostAlike(ctx context.Context, branches []*series.Branch, fi
 			if err != nil {
 				return 0, err
 			}
-			for _, e := range linediff.Diff(linediff.Split(string(files[name].Bytes())), linediff.Split(string(f.Bytes()))) {
-				differing += e.A1 - e.A0 + e.B1 - e.B0
-			}
+			differing += linediff.Distance(files[name].Bytes(), f.Bytes())
 		}
 		if least < 0 || differing <= least {
 			least, minor = differing, series.Minor(b.Name)

@@ -102,18 +102,10 @@ func (l *layout) checkVersion(name, file string, ours, locked *patch.File) error
 	case !bumped:
 		return fault.BadInput("branch %s: a patch changes %s of %s, and %s has %s, in which that file differs; move the module in the patch's go.mod too",
 			l.Name, file, written, series.Path(l.Name, "kubelet.mod"), built)
-	case ours != nil && old != nil && locked != nil && distance(ours, old) < distance(ours, locked):
+	case ours != nil && old != nil && locked != nil && linediff.Distance(ours.Data, old.Data) < linediff.Distance(ours.Data, locked.Data):
 		return fault.BadInput("branch %s: the patches move to %s, and leave %s as a change to %s; make that change in a patch after the bump", l.Name, built, file, written)
 	}
 	return nil
-}
-
-// distance counts the lines in which two files differ.
-func distance(a, b *patch.File) (lines int) {
-	for _, e := range linediff.Diff(linediff.Split(string(a.Data)), linediff.Split(string(b.Data))) {
-		lines += e.A1 - e.A0 + e.B1 - e.B0
-	}
-	return lines
 }
 
 func (l *layout) published(v module.Version, name, file string) (*patch.File, error) {

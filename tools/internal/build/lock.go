@@ -143,10 +143,7 @@ func keepRaised(lock []byte, previous *Release) ([]byte, error) {
 
 // pinnedVersions gives each module's version. One that a directory or another module replaces has "".
 func pinnedVersions(mod *modfile.File) map[string]string {
-	versions := map[string]string{}
-	for _, r := range mod.Require {
-		versions[r.Mod.Path] = r.Mod.Version
-	}
+	versions := requirements(mod)
 	for _, r := range mod.Replace {
 		if versions[r.Old.Path] = r.New.Version; r.New.Path != r.Old.Path {
 			versions[r.Old.Path] = ""

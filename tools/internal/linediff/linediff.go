@@ -174,3 +174,11 @@ func cutCost(lines []string, at int) int {
 	}
 	return cost + 4*(len(next)-len(text))
 }
+
+// Distance counts the lines that a diff of two texts removes and adds.
+func Distance(a, b []byte) (lines int) {
+	for _, e := range Diff(Split(string(a)), Split(string(b))) {
+		lines += e.A1 - e.A0 + e.B1 - e.B0
+	}
+	return lines
+}
