@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 )
 
 // logMessage finds the start of a string that a patch adds to the binary.

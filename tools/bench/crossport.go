@@ -8,13 +8,13 @@ import (
 	"slices"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
-	"github.com/kubequilt/kubequilt/tools/internal/cache"
-	"github.com/kubequilt/kubequilt/tools/internal/merge"
 	"github.com/kubequilt/kubequilt/tools/internal/port"
-	"github.com/kubequilt/kubequilt/tools/internal/progress"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/port/merge"
+	"github.com/kubequilt/kubequilt/tools/internal/port/typecheck"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
-	"github.com/kubequilt/kubequilt/tools/internal/typecheck"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/progress"
 )
 
 // portTally counts the ports of one fix.

@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/kubequilt/kubequilt/tools/internal/cache"
-	"github.com/kubequilt/kubequilt/tools/internal/progress"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/progress"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 )
 

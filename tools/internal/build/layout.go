@@ -12,11 +12,11 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/linediff"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/patch/linediff"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
 // layout is a Buildable tree in the making.

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/kubequilt/kubequilt/tools/internal/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 )
 
 // overlay returns the directory and flags with which Go builds tree.

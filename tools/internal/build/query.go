@@ -5,7 +5,7 @@ import (
 	"context"
 	"runtime"
 
-	"github.com/kubequilt/kubequilt/tools/internal/proc"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
 )
 
 // Query runs a go command that compiles nothing in the environment of a build,

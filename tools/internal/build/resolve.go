@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/proc"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
 )
 
 // ResolveKubelet downloads the modules that Kubelet would, and compiles nothing.

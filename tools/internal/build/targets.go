@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
 // Kubelet builds the kubelet of a tree and returns its path in the cache. The

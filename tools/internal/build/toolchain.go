@@ -13,11 +13,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/kubequilt/kubequilt/tools/internal/cache"
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/proc"
-	"github.com/kubequilt/kubequilt/tools/internal/progress"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/progress"
 )
 
 // patchedDir, in a build's scratch directory, has the files that differ from the base.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/bundle"
+	"github.com/kubequilt/kubequilt/tools/internal/build/bundle"
 )
 
 // runsTests has the commands that read the base of their BRANCH, and says which also run tests.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/cache"
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
 func (a *app) cacheCommand() *cobra.Command {

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/kubequilt/kubequilt/tools/internal/check"
-	"github.com/kubequilt/kubequilt/tools/internal/pipeline"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/ci/pipeline"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/check"
 )
 
 func (a *app) checkCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/pipeline"
+	"github.com/kubequilt/kubequilt/tools/internal/ci/pipeline"
 )
 
 func (a *app) ciCommand() *cobra.Command {

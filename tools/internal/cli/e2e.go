@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/nodetest"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/node"
 )
 
 type e2eFlags struct {
@@ -49,7 +49,7 @@ func (a *app) e2e(ctx context.Context, args []string, f e2eFlags) error {
 	if err != nil {
 		return err
 	}
-	filter := nodetest.Filter{SkipSlow: f.skipSlow}
+	filter := node.Filter{SkipSlow: f.skipSlow}
 	if filter.Focus, err = regexp.Compile(f.focus); err != nil {
 		return fault.BadInput("--focus: %w", err)
 	}
@@ -66,7 +66,7 @@ func (a *app) e2e(ctx context.Context, args []string, f e2eFlags) error {
 	if f.list {
 		return a.listSpecs(ctx, branches, a.suite(f.nodeFlags), filter)
 	}
-	var surveys []nodetest.Survey
+	var surveys []node.Survey
 	failed := 0
 	for _, branch := range branches {
 		survey, err := a.survey(ctx, branch, f, filter)
@@ -86,28 +86,28 @@ func (a *app) e2e(ctx context.Context, args []string, f e2eFlags) error {
 	return fmt.Errorf("%s not green", count(failed, "spec is", "specs are"))
 }
 
-func (a *app) survey(ctx context.Context, branch *series.Branch, f e2eFlags, filter nodetest.Filter) (nodetest.Survey, error) {
+func (a *app) survey(ctx context.Context, branch *series.Branch, f e2eFlags, filter node.Filter) (node.Survey, error) {
 	suite := a.suite(f.nodeFlags)
 	if err := suite.Host.CanRunNode(branch); err != nil {
-		return nodetest.Survey{}, err
+		return node.Survey{}, err
 	}
 	if _, err := suite.Host.NodePrograms(ctx, branch.Needs); err != nil {
-		return nodetest.Survey{}, err
+		return node.Survey{}, err
 	}
 	kubelet, origin, err := a.chooseKubelet(ctx, branch, f.stock, f.kubelet)
 	if err != nil {
-		return nodetest.Survey{}, err
+		return node.Survey{}, err
 	}
 	logDir := filepath.Join(a.outputDir(branch.Name), "e2e-logs")
 	if err := os.RemoveAll(filepath.Join(logDir, string(origin))); err != nil {
-		return nodetest.Survey{}, err
+		return node.Survey{}, err
 	}
 	return suite.Survey(ctx, branch, kubelet, origin, filter, logDir)
 }
 
-func (a *app) chooseKubelet(ctx context.Context, branch *series.Branch, stock bool, given string) (string, nodetest.Origin, error) {
+func (a *app) chooseKubelet(ctx context.Context, branch *series.Branch, stock bool, given string) (string, node.Origin, error) {
 	if given != "" {
-		return a.path(given), nodetest.Foreign, nodetest.CheckKubelet(ctx, a.path(given), branch.Name)
+		return a.path(given), node.Foreign, node.CheckKubelet(ctx, a.path(given), branch.Name)
 	}
 	release, err := a.builder.Open(ctx, a.store, branch)
 	if err != nil {
@@ -115,12 +115,12 @@ func (a *app) chooseKubelet(ctx context.Context, branch *series.Branch, stock bo
 	}
 	built, err := a.buildKubelet(ctx, release, stock, runtime.GOARCH)
 	if stock {
-		return built.Path, nodetest.Stock, err
+		return built.Path, node.Stock, err
 	}
-	return built.Path, nodetest.Patched, err
+	return built.Path, node.Patched, err
 }
 
-func (a *app) listSpecs(ctx context.Context, branches []*series.Branch, suite *nodetest.Suite, filter nodetest.Filter) error {
+func (a *app) listSpecs(ctx context.Context, branches []*series.Branch, suite *node.Suite, filter node.Filter) error {
 	specs, err := suite.Specs(ctx)
 	if err != nil {
 		return err
@@ -132,7 +132,7 @@ func (a *app) listSpecs(ctx context.Context, branches []*series.Branch, suite *n
 	}
 	rows := []row{}
 	for _, branch := range branches {
-		for _, role := range nodetest.Roles(specs, branch, filter) {
+		for _, role := range node.Roles(specs, branch, filter) {
 			role.Kind = role.As
 			rows = append(rows, row{role.Spec, branch.Name, role.Skip})
 		}
@@ -147,7 +147,7 @@ func (a *app) listSpecs(ctx context.Context, branches []*series.Branch, suite *n
 	})
 }
 
-func describeSurvey(t *text, s nodetest.Survey, withDefects bool) {
+func describeSurvey(t *text, s node.Survey, withDefects bool) {
 	for _, spec := range s.Specs {
 		t.line("%-7s  %s", spec.Outcome, spec.Name)
 		describeRun(t, "         ", spec.Result)

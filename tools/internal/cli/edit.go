@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/edit"
-	"github.com/kubequilt/kubequilt/tools/internal/git"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/edit"
 )
 
 func (a *app) editCommand() *cobra.Command {

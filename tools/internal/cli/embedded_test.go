@@ -12,12 +12,12 @@ import (
 
 	"github.com/kubequilt/kubequilt"
 	"github.com/kubequilt/kubequilt/tools/internal/build"
-	"github.com/kubequilt/kubequilt/tools/internal/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/cli"
-	"github.com/kubequilt/kubequilt/tools/internal/git"
-	"github.com/kubequilt/kubequilt/tools/internal/progress"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/progress"
 )
 
 // TestShippedSeries holds the real series, on their real bases, against quilt and git.

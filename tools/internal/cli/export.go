@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/exporter"
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/exchange/exporter"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
 var exportFormats = []string{"quilt", "mbox", "debian", "rpm", "git"}

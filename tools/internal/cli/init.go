@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubequilt/kubequilt"
-	"github.com/kubequilt/kubequilt/tools/internal/adopt"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/adopt"
 )
 
 func (a *app) initCommand() *cobra.Command {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/host"
-	"github.com/kubequilt/kubequilt/tools/internal/nodetest"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/host"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/node"
 )
 
 // nodeFlags are those of the commands that start nodes.
@@ -29,6 +29,6 @@ func (f *nodeFlags) registerMachine(cmd *cobra.Command) {
 
 func (a *app) host(sudo bool) host.Host { return host.Host{Cache: a.cache, Log: a.log, Sudo: sudo} }
 
-func (a *app) suite(f nodeFlags) *nodetest.Suite {
-	return &nodetest.Suite{Repo: a.repo, Store: a.store, Builder: a.builder, Host: a.host(f.sudo), Jobs: f.jobs}
+func (a *app) suite(f nodeFlags) *node.Suite {
+	return &node.Suite{Repo: a.repo, Store: a.store, Builder: a.builder, Host: a.host(f.sudo), Jobs: f.jobs}
 }

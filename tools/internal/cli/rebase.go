@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/backport"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/backport"
 )
 
 func (a *app) rebaseCommand() *cobra.Command {

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/nodetest"
-	"github.com/kubequilt/kubequilt/tools/internal/proc"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/node"
 )
 
 const (
@@ -99,7 +99,7 @@ func (a *app) soak(ctx context.Context, name string, f soakFlags) error {
 	if err != nil {
 		return err
 	}
-	f.PodsWait = origin == nodetest.Patched && branch.Entry(waitingFix) != nil
+	f.PodsWait = origin == node.Patched && branch.Entry(waitingFix) != nil
 	result, err := suite.Soak(ctx, branch, kubelet, origin, f.Soak, filepath.Join(a.outputDir(branch.Name), "soak"))
 	if err != nil {
 		return err

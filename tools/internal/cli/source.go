@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/git"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 )
 
 // sourceFlag adds --source, which release and releases heed.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
-	"github.com/kubequilt/kubequilt/tools/internal/status"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/status"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
 func (a *app) statusCommand() *cobra.Command {

@@ -9,16 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
-	"github.com/kubequilt/kubequilt/tools/internal/unittest"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/unit"
 )
 
 type testedBranch struct {
-	Branch   string             `json:"branch"`
-	Packages []unittest.Package `json:"packages"`
-	Source   *source.Origin     `json:"source,omitempty"`
+	Branch   string         `json:"branch"`
+	Packages []unit.Package `json:"packages"`
+	Source   *source.Origin `json:"source,omitempty"`
 }
 
 func (a *app) testCommand() *cobra.Command {
@@ -43,7 +43,7 @@ A test that fails on stock too is reported apart, and does not fail the command.
 			var results []testedBranch
 			failed := 0
 			for _, r := range releases {
-				packages, err := unittest.Runner{Builder: a.builder, Release: r, Race: race}.Packages(ctx, pattern, filepath.Join(a.outputDir(r.Name), "test-logs"))
+				packages, err := unit.Runner{Builder: a.builder, Release: r, Race: race}.Packages(ctx, pattern, filepath.Join(a.outputDir(r.Name), "test-logs"))
 				if err != nil {
 					return err
 				}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/backport"
-	"github.com/kubequilt/kubequilt/tools/internal/proc"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/backport"
 )
 
 // workflowFlags are those of the commands that can stop at a conflict.

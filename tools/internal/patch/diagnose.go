@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/kubequilt/kubequilt/tools/internal/textfile"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
 )
 
 const (

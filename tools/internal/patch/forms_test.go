@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kubequilt/kubequilt/tools/internal/git"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 )
 
 const (

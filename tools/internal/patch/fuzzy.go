@@ -9,7 +9,7 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"github.com/kubequilt/kubequilt/tools/internal/linediff"
+	"github.com/kubequilt/kubequilt/tools/internal/patch/linediff"
 )
 
 // MaxFuzz is how many lines of context GNU patch gives up at each end of a hunk.

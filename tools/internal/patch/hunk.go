@@ -8,7 +8,7 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"github.com/kubequilt/kubequilt/tools/internal/linediff"
+	"github.com/kubequilt/kubequilt/tools/internal/patch/linediff"
 )
 
 // HunkError is a hunk that has no place in its file.

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/kubequilt/kubequilt/tools/internal/textfile"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
 )
 
 // endsQuoting matches the lines after which a "From " line starts another mail, and is

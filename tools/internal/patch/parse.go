@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubequilt/kubequilt/tools/internal/linediff"
+	"github.com/kubequilt/kubequilt/tools/internal/patch/linediff"
 )
 
 // startsCommit matches the top of a message that follows a diff, as in `git log -p` or patches joined with cat.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kubequilt/kubequilt/tools/internal/git"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 )
 
 // awkwardChange has every kind of change, and random edits to repetitive text.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"github.com/kubequilt/kubequilt/tools/internal/linediff"
+	"github.com/kubequilt/kubequilt/tools/internal/patch/linediff"
 )
 
 const (

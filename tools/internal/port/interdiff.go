@@ -8,8 +8,8 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"github.com/kubequilt/kubequilt/tools/internal/linediff"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/patch/linediff"
 )
 
 // interdiff compares the lines that two patches add and remove, as `git

@@ -10,11 +10,11 @@ import (
 	"path"
 	"strings"
 
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/gofmt"
-	"github.com/kubequilt/kubequilt/tools/internal/merge"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/typecheck"
+	"github.com/kubequilt/kubequilt/tools/internal/port/gofmt"
+	"github.com/kubequilt/kubequilt/tools/internal/port/merge"
+	"github.com/kubequilt/kubequilt/tools/internal/port/typecheck"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
 // Status is how a port ended.

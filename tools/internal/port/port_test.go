@@ -7,8 +7,8 @@ import (
 	"testing/fstest"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
-	"github.com/kubequilt/kubequilt/tools/internal/typecheck"
+	"github.com/kubequilt/kubequilt/tools/internal/port/typecheck"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 )
 
 func must[T any](value T, err error) T {

@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/kubequilt/kubequilt/tools/internal/gofmt"
-	"github.com/kubequilt/kubequilt/tools/internal/merge"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/port/gofmt"
+	"github.com/kubequilt/kubequilt/tools/internal/port/merge"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
 // versionPattern leaves out what a fork adds to the release's name, as in v1.30.2+build1.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
-	"github.com/kubequilt/kubequilt/tools/internal/nodetest"
-	"github.com/kubequilt/kubequilt/tools/internal/report"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/node"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/report"
 )
 
 // plan maps each node test to the subjects that it faces.
@@ -36,7 +36,7 @@ func (v *verifier) nodeSpecs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var batches []*nodetest.Batch
+	var batches []*node.Batch
 	for _, s := range v.subjects {
 		if len(s.Specs) > 0 {
 			if err := v.buildKubelet(ctx, s); err != nil {
@@ -65,7 +65,7 @@ func (v *verifier) plan(specs []contract.Spec) (plan, error) {
 		}
 	}
 	tests := plan{}
-	for _, role := range nodetest.Roles(specs, v.release.Branch, nodetest.Filter{SkipSlow: v.SkipSlow}) {
+	for _, role := range node.Roles(specs, v.release.Branch, node.Filter{SkipSlow: v.SkipSlow}) {
 		proves := slices.DeleteFunc(role.Proves, func(e *series.Entry) bool { return !slices.Contains(v.fixes, e) })
 		switch {
 		case v.Fix != "" && role.Fix != v.Fix && len(proves) == 0:

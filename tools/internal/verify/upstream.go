@@ -8,15 +8,15 @@ import (
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/tools/internal/build"
-	"github.com/kubequilt/kubequilt/tools/internal/nodetest"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
-	"github.com/kubequilt/kubequilt/tools/internal/unittest"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/node"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/unit"
 )
 
 // Move is one fix on the way from one base of its branch to another.
 type Move struct {
-	Suite    *nodetest.Suite
+	Suite    *node.Suite
 	Old, New *build.Release
 	Fix      *series.Entry
 	// WithFix is the old base with the fix, which has the files of its unit proofs.
@@ -60,7 +60,7 @@ func (m Move) unitProofs(ctx context.Context, r *build.Release, want contract.Ou
 			return nil, err
 		}
 		logFile := filepath.Join(m.LogDir, r.Base, m.Fix.Fix+"."+proof.Test+".log")
-		result, err := unittest.Runner{Builder: m.Suite.Builder, Release: r}.Prove(ctx, tree, r.Base, proof, logFile)
+		result, err := unit.Runner{Builder: m.Suite.Builder, Release: r}.Prove(ctx, tree, r.Base, proof, logFile)
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +93,7 @@ func (m Move) nodeProofs(ctx context.Context, r *build.Release, want contract.Ou
 		rounds = [][]contract.Spec{specs[:1], specs[1:]}
 	}
 	for _, round := range rounds {
-		batch := &nodetest.Batch{Label: r.Base, Kubelet: kubelet, Specs: round}
+		batch := &node.Batch{Label: r.Base, Kubelet: kubelet, Specs: round}
 		if err := m.Suite.Run(ctx, r.Branch, m.LogDir, batch); err != nil {
 			return nil, err
 		}
@@ -117,7 +117,7 @@ func (m Move) specs(ctx context.Context) ([]contract.Spec, error) {
 	unmatched := slices.Clone(labels)
 	for _, spec := range all {
 		has := func(label string) bool { return slices.Contains(spec.Labels, label) }
-		if spec.Kind != contract.Proof || !slices.ContainsFunc(labels, has) || nodetest.Unsuited(spec, m.New.Branch, nodetest.Filter{}) != "" {
+		if spec.Kind != contract.Proof || !slices.ContainsFunc(labels, has) || node.Unsuited(spec, m.New.Branch, node.Filter{}) != "" {
 			continue
 		}
 		if unmatched = slices.DeleteFunc(unmatched, has); spec.Slow {

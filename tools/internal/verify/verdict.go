@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
-	"github.com/kubequilt/kubequilt/tools/internal/report"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/report"
 )
 
 // judge fills in a test's summary from its runs.

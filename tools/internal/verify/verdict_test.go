@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
-	"github.com/kubequilt/kubequilt/tools/internal/report"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/report"
 )
 
 // ran is a test with outcomes on stock, control, alone and patched; "-" is no run.

@@ -14,14 +14,14 @@ import (
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/tools/internal/build"
-	"github.com/kubequilt/kubequilt/tools/internal/cache"
-	"github.com/kubequilt/kubequilt/tools/internal/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/nodetest"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/report"
-	"github.com/kubequilt/kubequilt/tools/internal/safefile"
-	"github.com/kubequilt/kubequilt/tools/internal/series"
-	"github.com/kubequilt/kubequilt/tools/internal/unittest"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/node"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/report"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/unit"
 )
 
 // Options choose what is proven.
@@ -51,7 +51,7 @@ func (o Options) narrowing() (flags []string) {
 
 // Branch verifies a release and writes its report. No outcome is ever cached.
 // A proof that fails is in the report; the error is for a run that could not finish.
-func Branch(ctx context.Context, suite *nodetest.Suite, release *build.Release, options Options) (*report.Report, error) {
+func Branch(ctx context.Context, suite *node.Suite, release *build.Release, options Options) (*report.Report, error) {
 	v := &verifier{Options: options, suite: suite, release: release, report: report.New(release.Name, release.Base), fixes: release.Entries}
 	if options.Fix != "" {
 		e := release.Entry(options.Fix)
@@ -81,7 +81,7 @@ func Branch(ctx context.Context, suite *nodetest.Suite, release *build.Release, 
 
 type verifier struct {
 	Options
-	suite   *nodetest.Suite
+	suite   *node.Suite
 	release *build.Release
 	report  *report.Report
 	fixes   []*series.Entry
@@ -92,7 +92,7 @@ type verifier struct {
 
 // subject is a tree under test. Sides that come to the same tree share one.
 type subject struct {
-	nodetest.Batch
+	node.Batch
 	tree *patch.Tree
 }
 
@@ -150,7 +150,7 @@ func (v *verifier) subject(label string, entries []*series.Entry) (*subject, err
 			return s, nil
 		}
 	}
-	s := &subject{Batch: nodetest.Batch{Label: label}, tree: tree}
+	s := &subject{Batch: node.Batch{Label: label}, tree: tree}
 	v.subjects = append(v.subjects, s)
 	return s, nil
 }
@@ -229,7 +229,7 @@ func (v *verifier) unitProof(ctx context.Context, e *series.Entry, proof series.
 				}
 			}
 			logFile := filepath.Join(v.logDir(), s.Label, e.Fix+"."+proof.Test+".log")
-			if results[s], err = (unittest.Runner{Builder: v.suite.Builder, Release: v.release}).Prove(ctx, tree, s.Label, proof, logFile); err != nil {
+			if results[s], err = (unit.Runner{Builder: v.suite.Builder, Release: v.release}).Prove(ctx, tree, s.Label, proof, logFile); err != nil {
 				return nil, err
 			}
 			v.suite.Builder.Log.Printf("  %-5s on %s: %s", results[s].Outcome, s.Label, proof.Test)

@@ -1,0 +1,131 @@
+// Package packaging turns a built kubelet into packages, each with checksums,
+// an SBOM and provenance. No output depends on the clock, a path or the user.
+package packaging
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"debug/buildinfo"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+)
+
+const (
+	packageName = "kubelet"
+	homepage    = "https://github.com/kubequilt/kubequilt"
+	license     = "Apache-2.0"
+)
+
+// Architectures are those that can be packaged.
+var Architectures = []string{"amd64", "arm64"}
+
+// Options are the packager's choices.
+type Options struct {
+	Arch       string
+	Maintainer string
+}
+
+// Kubelet is a patched kubelet, with all that its packages say about it.
+type Kubelet struct {
+	Options
+	// Version is what the binary reports.
+	Version string
+	// Deviations are the branch's, and those of this build.
+	Deviations []string
+
+	release     *build.Release
+	binary      []byte
+	digest      string // of binary
+	info        *buildinfo.BuildInfo
+	license     []byte // nil if the source has none
+	date        time.Time
+	upstreamGo  string
+	linkerFlags string
+}
+
+// Check refuses what cannot be packaged. It compiles nothing.
+func Check(r *build.Release, o Options) error {
+	if !slices.Contains(Architectures, o.Arch) {
+		return fault.BadInput("there are no packages for the architecture %q; choose one of: %s", o.Arch, strings.Join(Architectures, ", "))
+	}
+	if r.Build.Cgo && o.Arch != runtime.GOARCH {
+		return fault.BadInput("branch %s builds with cgo, so it cannot be packaged for %s here; run this on an %[2]s machine", r.Name, o.Arch)
+	}
+	if o.Maintainer == "" || o.Maintainer != plain(o.Maintainer) {
+		return fault.BadInput("--maintainer is %q; want one line of at most %d characters, such as \"Packager <packager@example.com>\"", o.Maintainer, maxText)
+	}
+	date, err := r.BuildDate()
+	if err == nil && date.Unix() > math.MaxUint32 {
+		return fault.BadInput("the build date is past 2106, which a package cannot hold; SOURCE_DATE_EPOCH counts seconds, not milliseconds")
+	}
+	return err
+}
+
+// Build compiles the patched kubelet of a release that has passed Check.
+func Build(ctx context.Context, b *build.Builder, r *build.Release, o Options) (*Kubelet, error) {
+	tree, err := r.Patched()
+	if err != nil {
+		return nil, err
+	}
+	path, err := b.Kubelet(ctx, r, tree, "patched", o.Arch)
+	if err != nil {
+		return nil, err
+	}
+	k := &Kubelet{Options: o, Version: r.Version(tree), release: r}
+	if k.binary, err = os.ReadFile(path); err != nil {
+		return nil, err
+	}
+	k.digest = digest(k.binary)
+	if k.info, err = buildinfo.Read(bytes.NewReader(k.binary)); err != nil {
+		return nil, fmt.Errorf("reading the modules of %s: %w", path, err)
+	}
+	if k.license, err = fs.ReadFile(r.Source, "LICENSE"); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if k.date, err = r.BuildDate(); err != nil {
+		return nil, err
+	}
+	if k.linkerFlags, err = r.LinkerFlags(tree); err != nil {
+		return nil, err
+	}
+	versions, err := b.GoVersions(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	k.upstreamGo = versions.Upstream
+	k.Deviations = k.deviations()
+	return k, nil
+}
+
+// PackageVersion is the version of the deb and the rpm, such as 1.37.3+kubequilt-1.
+func (k *Kubelet) PackageVersion() string { return k.upstreamVersion() + "-" + k.revision() }
+
+// upstreamVersion is the part that dpkg and rpm compare first. Its suffix puts
+// it above the base whatever number a packager gave that, and below the next
+// release. The branch's versionSuffix stays out: changing it would upset the order.
+func (k *Kubelet) upstreamVersion() string {
+	return strings.ReplaceAll(strings.TrimPrefix(k.release.Base, "v"), "-", "~") + "+kubequilt"
+}
+
+func (k *Kubelet) revision() string { return strconv.Itoa(k.release.Revision) }
+
+// tag is the version for images and tarballs. An image's tag cannot hold + or ~.
+func (k *Kubelet) tag() string { return k.release.Base + "-kubequilt." + k.revision() }
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}

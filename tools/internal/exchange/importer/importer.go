@@ -1,0 +1,306 @@
+// Package importer reads patches in the forms that packagers keep them in, and files them in a series.
+package importer
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/exchange/exporter"
+	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
+)
+
+// Importer files patches in one repository.
+type Importer struct {
+	Repo *series.Repo
+	// Open gives a branch its base.
+	Open     func(context.Context, *series.Branch) (*build.Release, error)
+	Position Position
+	// KeepGoing passes over a patch that does not fit, and takes the rest.
+	KeepGoing bool
+	DryRun    bool
+}
+
+// item is a patch on its way into the series.
+type item struct {
+	*incoming
+	*Result
+	name string // its own, which another branch's may override
+	id   identity
+	old  *series.Entry // what the branch has of it
+}
+
+// run is one import.
+type run struct {
+	*Importer
+	draft   *series.Draft
+	release *build.Release
+	report  *Report
+	tree    *patch.Tree
+	entries []*series.Entry
+	// comments are those of patches that were left out, which wait for the next patch.
+	comments string
+}
+
+// Import puts the patches that fit into a branch's series. The report's Err tells of those that do not.
+func (im *Importer) Import(ctx context.Context, in *Input, branch string) (*Report, error) {
+	if err := im.Repo.Writable(); err != nil {
+		return nil, err
+	}
+	// Two imports at once would each write a series that lacks the other's patches.
+	lock := flock.New(filepath.Join(im.Repo.Dir, "series"), flock.SetFlag(os.O_RDONLY))
+	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil && ctx.Err() != nil { // not every file system locks a directory
+		return nil, err
+	}
+	defer lock.Close()
+
+	draft, err := im.Repo.Draft()
+	if err != nil {
+		return nil, err
+	}
+	b, err := draft.Branch(branch)
+	if err != nil {
+		return nil, err
+	}
+	items := itemsOf(in)
+	assignFixes(items, b, draft.Branches)
+	slots, err := im.Position.arrange(b, items)
+	if err != nil {
+		return nil, err
+	}
+	release, err := im.Open(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{Importer: im, draft: draft, release: release, tree: release.Stock(), report: &Report{
+		Branch: b.Name, Base: b.Base, Format: in.Kind, DryRun: im.DryRun, Warnings: append([]string{}, in.warnings...),
+	}}
+	for _, s := range slots {
+		if err := cmp.Or(r.fill(s), ctx.Err()); err != nil {
+			return nil, err
+		}
+	}
+	if r.report.Err() == nil || im.KeepGoing {
+		b.AddFooter(r.comments + in.footer)
+	}
+	return r.report, r.write(b, items)
+}
+
+func itemsOf(in *Input) []*item {
+	allNumbered := !slices.ContainsFunc(in.patches, func(p *incoming) bool { return !sequence.MatchString(filepath.Base(p.file)) })
+	var items []*item
+	for _, p := range in.patches {
+		it := &item{incoming: p, Result: &Result{Source: p.source}, name: p.ownName(allNumbered)}
+		it.id = identify(it.name, p.Patch)
+		it.id.subject = cmp.Or(it.id.subject, it.id.name) // as it will be stored
+		items = append(items, it)
+	}
+	return items
+}
+
+// fill adds to the new series what belongs in a slot.
+func (r *run) fill(s slot) error {
+	it := s.item
+	if it == nil {
+		return r.keep(s.entry)
+	}
+	stopped := r.report.misfit != nil && !r.KeepGoing
+	r.report.Patches = append(r.report.Patches, it.Result)
+	if stopped {
+		it.Status = NotTried
+	} else if e, err := r.take(it); err != nil {
+		return err
+	} else if e != nil {
+		// The draft carries the comments of a patch that is replaced over to the new one.
+		commented := cmp.Or(it.old, e)
+		commented.Above, commented.Beside = cmp.Or(r.comments+it.above, commented.Above), cmp.Or(it.beside, commented.Beside)
+		r.entries, r.comments = append(r.entries, e), ""
+		return nil
+	}
+	if it.old != nil {
+		return r.keep(it.old)
+	}
+	if it.Status == Present {
+		r.comments += it.above
+	}
+	return nil
+}
+
+// keep applies a patch that the series has already.
+func (r *run) keep(e *series.Entry) error {
+	err := r.release.Push(r.tree, e)
+	if err == nil {
+		r.entries = append(r.entries, e)
+		return nil
+	}
+	if _, before := r.release.Patched(); before != nil || fault.ExitCode(err) != fault.ExitFailed {
+		return cmp.Or(before, err) // not the import's doing
+	}
+	if r.report.misfit != nil {
+		return fmt.Errorf("nothing was imported, since %s would no longer apply, and %w", e.File(), r.report.Err())
+	}
+	return fmt.Errorf("branch %[1]s: nothing was imported, since %[2]s would no longer apply: %[3]w\n"+
+		"Import with --after %[4]s, or run `kubequilt drop %[4]s --from %[1]s --reason TEXT`, import, and bring it back with `kubequilt backport`",
+		r.release.Name, e.File(), r.cause(e, err), e.Fix)
+}
+
+// take applies an item and returns its entry, or nil if it is left out.
+func (r *run) take(it *item) (*series.Entry, error) {
+	p := *it.Patch
+	// A bare diff has nothing to say against the header, nor have the stand-ins of an export.
+	if it.old != nil && (p.Header == patch.Header{} || p.Header.Format() == exporter.Header(r.release.Branch, it.old).Format()) {
+		p.Header = it.old.Patch.Header
+	} else {
+		p.Subject = cmp.Or(p.Subject, it.name)
+	}
+	before := r.tree.Clone()
+	e, err := r.apply(it, &p)
+	switch {
+	case errors.Is(err, patch.ErrEscapes):
+		return nil, fault.BadInput("%s: %w", it.source, err)
+	case errors.Is(err, patch.ErrApplied):
+		it.Status, it.Reason = Present, "an earlier patch makes its changes"
+		if r.release.Stock().Has(&p) {
+			it.Reason = r.release.Base + " has its changes"
+		}
+		return nil, nil
+	case err != nil && it.old != nil && identify(it.Fix, it.old.Patch).lines == it.id.lines:
+		it.Status, it.Reason = Unchanged, "the series has its lines, ported to this base"
+		return nil, nil
+	case err != nil:
+		it.Status, it.Reason = Conflict, err.Error()
+		r.report.noteMisfit(it, err, wrongLevel(r.tree, &p), r.KeepGoing)
+		return nil, nil
+	}
+	for _, f := range before.Unseen(e.Patch) {
+		it.Unseen = append(it.Unseen, cmp.Or(f.NewName, f.OldName))
+	}
+	identical := func(other *series.Entry) bool {
+		return other != nil && other.Strip == e.Strip && bytes.Equal(other.Raw, e.Raw)
+	}
+	same := func(other *series.Entry) bool {
+		return identical(other) || other != nil && other.Patch.Header.Format() == e.Patch.Header.Format() &&
+			unseenDiff(before, other.Patch) == unseenDiff(before, e.Patch) && other.Patch.Turns(before, r.tree)
+	}
+	if same(it.old) {
+		it.Status, it.Refreshed = Unchanged, nil
+		return it.old, nil
+	}
+	if it.Status = Added; it.old != nil {
+		it.Status = Replaced
+	}
+	if slices.ContainsFunc(r.draft.Branches, func(b *series.Branch) bool { return identical(b.Entry(it.Fix)) }) {
+		return e, nil // the draft shares that file
+	}
+	if twin := r.draft.Twin(it.Fix, e.Patch.Header, before, r.tree); same(twin) {
+		return twin, nil
+	}
+	return e, nil
+}
+
+func unseenDiff(t *patch.Tree, p *patch.Patch) string {
+	return (&patch.Patch{Files: t.Unseen(p)}).FormatDiff()
+}
+
+// apply applies a patch to the tree, refreshed if need be.
+func (r *run) apply(it *item, p *patch.Patch) (*series.Entry, error) {
+	e, err := r.applyAsStored(it.Fix, p)
+	if err == nil || fault.ExitCode(err) != fault.ExitFailed || errors.Is(err, patch.ErrEscapes) {
+		return e, err
+	}
+	fuzz, applied := patch.MaxFuzz, errors.Is(err, patch.ErrApplied)
+	if applied {
+		fuzz = 0 // or it might go in twice
+	}
+	fresh, guesses, refreshErr := r.tree.Refresh(p, fuzz)
+	switch {
+	case refreshErr != nil && applied:
+		return nil, err
+	case refreshErr != nil:
+		return nil, refreshErr
+	}
+	it.Refreshed = guesses
+	return r.applyAsStored(it.Fix, fresh)
+}
+
+// applyAsStored applies what later commands will read from the patch's file.
+func (r *run) applyAsStored(fix string, p *patch.Patch) (e *series.Entry, err error) {
+	e = series.NewEntry(fix, p)
+	if e.Patch, err = patch.Parse(e.Raw); err != nil {
+		return nil, err
+	}
+	named, tree := *e, r.tree.Clone()
+	named.Path = fix + "/" + r.release.Name + ".patch"
+	if err := r.release.Push(tree, &named); err != nil {
+		return nil, r.cause(e, err)
+	}
+	r.tree = tree
+	return e, nil
+}
+
+// cause is why Push refused a patch, without its advice on mending a series where that can be had.
+func (r *run) cause(e *series.Entry, refusal error) error {
+	return cmp.Or(r.tree.Clone().Apply(e.Patch), refusal)
+}
+
+// write stores the series, a README for each new fix, and branch.yaml if it lists one as left out.
+func (r *run) write(b *series.Branch, items []*item) error {
+	r.draft.SetSeries(b, r.entries)
+	config, err := b.ConfigFile()
+	if err != nil {
+		return err
+	}
+	var writes []safefile.Change
+	r.report.Files = []series.FileChange{}
+	add := func(c series.FileChange, data []byte) {
+		r.report.Files = append(r.report.Files, c)
+		writes = append(writes, safefile.Change{Path: filepath.Join(r.Repo.Dir, c.Path), Data: data})
+	}
+	wasOmitted := false
+	for _, it := range items {
+		e := b.Entry(it.Fix)
+		if e == nil {
+			continue
+		}
+		it.File = e.File()
+		for _, problem := range b.TrailerProblems(e) {
+			r.report.Warnings = append(r.report.Warnings, fmt.Sprintf("`kubequilt check` will object to the message of %s: %s", e.File(), problem))
+		}
+		if it.Status != Added && it.Status != Replaced {
+			continue
+		}
+		if readme := "patches/" + e.Fix + "/README.md"; !exists(filepath.Join(r.Repo.Dir, readme)) {
+			add(series.FileChange{Path: readme, Action: "added"}, fmt.Appendf(nil, "# %s\n\n%s\n\nThe patch's message has the details.\n", e.Fix, e.Patch.Subject))
+		}
+		if _, omitted := b.Omitted[e.Fix]; omitted {
+			config.Carry(e.Fix)
+			wasOmitted = true
+		}
+	}
+	for _, c := range r.draft.Changes() {
+		add(c, c.Data())
+	}
+	if wasOmitted {
+		data, err := config.Format()
+		if err != nil {
+			return err
+		}
+		add(series.FileChange{Path: series.Path(b.Name, "branch.yaml"), Action: "changed"}, data)
+	}
+	if r.DryRun {
+		return nil
+	}
+	return safefile.Commit(writes)
+}

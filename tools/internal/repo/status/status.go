@@ -1,0 +1,78 @@
+// Package status tabulates fixes by branches.
+package status
+
+import (
+	"slices"
+
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+)
+
+// Table says how each fix stands on each branch.
+type Table struct {
+	Branches []Column `json:"branches"`
+	Fixes    []Row    `json:"fixes"`
+}
+
+// Column is a branch.
+type Column struct {
+	Name string `json:"name"`
+	Base string `json:"base"`
+}
+
+// Row is a fix.
+type Row struct {
+	Name     string          `json:"name"`
+	Summary  string          `json:"summary,omitempty"`
+	Branches map[string]Cell `json:"branches"`
+}
+
+// Cell is a fix on a branch.
+type Cell struct {
+	Status series.Status `json:"status"`
+	Reason string        `json:"reason,omitempty"`
+	Patch  string        `json:"patch,omitempty"`
+}
+
+// Of tabulates some of a repository's branches.
+func Of(repo *series.Repo, branches []*series.Branch) (Table, error) {
+	table := Table{Branches: []Column{}, Fixes: []Row{}}
+	fixes, err := repo.Fixes()
+	if err != nil {
+		return table, err
+	}
+	for _, b := range branches {
+		table.Branches = append(table.Branches, Column{b.Name, b.Base})
+		for fix := range b.Omitted {
+			fixes = append(fixes, fix)
+		}
+	}
+	slices.Sort(fixes)
+	for _, fix := range slices.Compact(fixes) {
+		row := Row{Name: fix, Summary: repo.Summary(fix), Branches: map[string]Cell{}}
+		for _, b := range branches {
+			if e := b.Entry(fix); e != nil {
+				row.Branches[b.Name] = Cell{Status: series.Carried, Patch: e.File()}
+			} else {
+				omission := b.Status(fix)
+				row.Branches[b.Name] = Cell{Status: omission.Status, Reason: omission.Reason}
+			}
+		}
+		table.Fixes = append(table.Fixes, row)
+	}
+	return table, nil
+}
+
+// Words is a status as a table shows it.
+func Words(s series.Status) string {
+	switch s {
+	case series.Upstream:
+		return "upstream already"
+	case series.NotAffected:
+		return "not affected"
+	case series.NotReproduced:
+		return "not reproduced"
+	case series.Affected:
+		return "affected, not carried"
+	}
+	return string(s)
+}

@@ -1,0 +1,109 @@
+// Package cache keeps directories that are slow to make, each named by the
+// content of its inputs. Several processes can share one cache.
+package cache
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+)
+
+// EnvDir names the variable that moves the cache.
+const EnvDir = "KUBEQUILT_CACHE"
+
+const lockPoll = 100 * time.Millisecond
+
+// Cache is a directory of entries, KIND/KEY. A new kind needs a row in kinds, or it is never pruned.
+type Cache struct{ Dir string }
+
+// Default is the user's cache.
+func Default() (Cache, error) {
+	if dir := os.Getenv(EnvDir); dir != "" {
+		abs, err := filepath.Abs(dir)
+		return Cache{abs}, err
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return Cache{}, fault.HostLacks("no cache directory (%w); set %s", err, EnvDir)
+	}
+	return Cache{filepath.Join(dir, "kubequilt")}, nil
+}
+
+// Get returns the entry's directory. If there is none, fill writes it first.
+func (c Cache) Get(ctx context.Context, kind, key string, fill func(dir string) error) (string, error) {
+	dir, ok := c.Lookup(kind, key)
+	if ok {
+		return dir, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return "", fault.HostLacks("cannot write the cache (%w); set %s to a directory of yours", err, EnvDir)
+	}
+	lock, err := lockFilling(dir, func(l *flock.Flock) (bool, error) { return l.TryLockContext(ctx, lockPoll) })
+	if err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if _, ok := c.Lookup(kind, key); ok {
+		return dir, nil
+	}
+
+	staged := dir + stagedSuffix // what a killed run left of it is ours now
+	if err := errors.Join(os.RemoveAll(staged), os.Mkdir(staged, 0o755)); err != nil {
+		return "", err
+	}
+	if err := fill(staged); err != nil {
+		_ = os.RemoveAll(staged) // the next try removes it too
+		return "", err
+	}
+	if err := os.Rename(staged, dir); err != nil {
+		return "", err
+	}
+	hold(dir)
+	return dir, nil
+}
+
+// Lookup returns the entry's directory and whether it exists. Prune spares the
+// entry until this process ends.
+func (c Cache) Lookup(kind, key string) (string, bool) {
+	dir := filepath.Join(c.Dir, kind, key)
+	hold(dir) // first, so that what Stat sees stays
+	if _, err := os.Stat(dir); err != nil {
+		return dir, false
+	}
+	now := time.Now()
+	_ = os.Chtimes(dir, now, now) // records the last use; a read-only cache still works
+	return dir, true
+}
+
+// Key digests its parts, with their boundaries.
+func Key(parts ...string) string {
+	h := sha256.New()
+	for _, part := range parts {
+		_, _ = fmt.Fprintf(h, "%d:%s", len(part), part) // a hash cannot fail
+	}
+	return hex.EncodeToString(h.Sum(nil))[:32]
+}
+
+// FileDigest is "sha256:" and the file's hash.
+func FileDigest(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	h := sha256.New()
+	if _, err := io.Copy(h, f); err != nil {
+		return "", err
+	}
+	return "sha256:" + hex.EncodeToString(h.Sum(nil)), nil
+}

@@ -1,0 +1,234 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"testing/fstest"
+
+	gogit "github.com/go-git/go-git/v5"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/port/merge"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
+)
+
+// maxPicked is the longest range that Pick reads.
+const maxPicked = 200
+
+// Picked is commits of someone's repository, which is not needed again.
+type Picked struct {
+	// Patches are oldest first. Each message names its commit.
+	Patches []*patch.Patch
+	// Before has, as they were before the first commit, the files that change,
+	// and the Go files of their packages and of those that they import.
+	Before map[string]*patch.File
+}
+
+// Pick reads a commit, or a range A..B with no merge in it. It passes over empty commits.
+func Pick(dir, revisions string) (*Picked, error) {
+	repo, err := gogit.PlainOpen(dir) // finds a bare one too
+	if err == nil {
+		_, err = repo.Head()
+	}
+	if err != nil {
+		if repo, err = gogit.PlainOpenWithOptions(dir, &gogit.PlainOpenOptions{DetectDotGit: true, EnableDotGitCommonDir: true}); err != nil {
+			return nil, err
+		}
+	}
+	commits, err := commitsIn(repo, revisions)
+	if err != nil {
+		return nil, err
+	}
+	picked := &Picked{}
+	var first *object.Tree
+	changed := map[string]*patch.File{}
+	for _, c := range commits {
+		parent, err := parentTree(c)
+		if err != nil {
+			return nil, err
+		}
+		if first == nil {
+			first = parent
+		}
+		p, err := patchOf(c, parent, changed)
+		if err != nil {
+			return nil, fmt.Errorf("commit %.12s: %w", c.Hash, err)
+		}
+		if len(p.Files) > 0 {
+			picked.Patches = append(picked.Patches, p)
+		}
+	}
+	if len(picked.Patches) == 0 {
+		return nil, errors.New("it holds no change")
+	}
+	picked.Before, err = surroundings(first, changed)
+	return picked, err
+}
+
+func commitAt(repo *gogit.Repository, revision string) (*object.Commit, error) {
+	if revision == "" {
+		revision = "HEAD"
+	}
+	hash, err := repo.ResolveRevision(plumbing.Revision(revision))
+	if err != nil {
+		return nil, fmt.Errorf("there is no commit %q: %w", revision, err)
+	}
+	return repo.CommitObject(*hash)
+}
+
+func commitsIn(repo *gogit.Repository, revisions string) ([]*object.Commit, error) {
+	from, to, isRange := strings.Cut(revisions, "..")
+	if strings.HasPrefix(to, ".") {
+		return nil, errors.New("a range has two dots, as in A..B")
+	}
+	start, err := commitAt(repo, from)
+	if err != nil || !isRange {
+		return []*object.Commit{start}, err
+	}
+	c, err := commitAt(repo, to)
+	if err != nil {
+		return nil, err
+	}
+	// As git does, look at A's history only as far back as the commit in question.
+	history, reachable, oldest := object.NewCommitIterCTime(start, nil, nil), map[plumbing.Hash]bool{start.Hash: true}, start
+	var commits []*object.Commit
+	for {
+		for !reachable[c.Hash] && oldest != nil && !oldest.Committer.When.Before(c.Committer.When) {
+			if oldest, err = history.Next(); err == nil {
+				reachable[oldest.Hash] = true
+			} else if !errors.Is(err, io.EOF) && !errors.Is(err, plumbing.ErrObjectNotFound) { // a shallow clone just ends
+				return nil, err
+			}
+		}
+		if reachable[c.Hash] {
+			return commits, nil
+		}
+		if commits = slices.Insert(commits, 0, c); len(commits) > maxPicked {
+			return nil, fmt.Errorf("the range has more than the limit of %d commits", maxPicked)
+		}
+		if c, err = onlyParent(c); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func onlyParent(c *object.Commit) (*object.Commit, error) {
+	if c.NumParents() > 1 {
+		return nil, fmt.Errorf("commit %.12[1]s is a merge; name the commits that it brings, as %.12[1]s^1..%.12[1]s^2", c.Hash)
+	}
+	parent, err := c.Parent(0)
+	if err != nil {
+		return nil, fmt.Errorf("commit %.12s has no parent here (%w); in a shallow clone, run `git fetch --deepen=1`", c.Hash, err)
+	}
+	return parent, nil
+}
+
+func parentTree(c *object.Commit) (*object.Tree, error) {
+	parent, err := onlyParent(c)
+	if err != nil {
+		return nil, err
+	}
+	return parent.Tree()
+}
+
+// patchOf also puts the files that the commit changes into changed.
+func patchOf(c *object.Commit, parent *object.Tree, changed map[string]*patch.File) (*patch.Patch, error) {
+	tree, err := c.Tree()
+	if err != nil {
+		return nil, err
+	}
+	changes, err := object.DiffTree(parent, tree)
+	if err != nil {
+		return nil, err
+	}
+	before, after := patch.NewTree(fstest.MapFS{}), patch.NewTree(fstest.MapFS{})
+	for _, change := range changes {
+		name := max(change.From.Name, change.To.Name) // one is empty, or they are equal
+		if change.From.TreeEntry.Mode == filemode.Submodule || change.To.TreeEntry.Mode == filemode.Submodule {
+			return nil, fmt.Errorf("it changes the submodule %s, which a patch cannot hold", name)
+		}
+		old, oldErr := fileAt(parent, name)
+		f, err := fileAt(tree, name)
+		if err := errors.Join(patch.CheckPath(name), oldErr, err); err != nil {
+			return nil, err
+		}
+		before.Set(name, old)
+		after.Set(name, f)
+		changed[name] = f
+	}
+	header := patch.Header{Author: c.Author.Name, Email: c.Author.Email, Date: c.Author.When}
+	header.SetMessage(fmt.Sprintf("%s\n\n(cherry picked from commit %s)", strings.TrimSpace(c.Message), c.Hash))
+	return patch.Between(header, before, after)
+}
+
+// fileAt returns nil where there is no file.
+func fileAt(tree *object.Tree, name string) (*patch.File, error) {
+	entry, err := tree.FindEntry(name)
+	if errors.Is(err, object.ErrEntryNotFound) || errors.Is(err, object.ErrDirectoryNotFound) || err == nil && !entry.Mode.IsFile() {
+		return nil, nil
+	}
+	var f *object.File
+	if err == nil {
+		f, err = tree.TreeEntryFile(entry)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if f.Size > patch.MaxSize {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, patch.MaxSize>>20)
+	}
+	mode := patch.Regular
+	if f.Mode == filemode.Executable || f.Mode == filemode.Symlink {
+		mode = patch.Mode(f.Mode)
+	}
+	text, err := f.Contents()
+	return &patch.File{Data: []byte(text), Mode: mode}, err
+}
+
+func surroundings(tree *object.Tree, changed map[string]*patch.File) (map[string]*patch.File, error) {
+	names, dirs := slices.Collect(maps.Keys(changed)), map[string]bool{}
+	for name, f := range changed {
+		if path.Ext(name) != ".go" {
+			continue
+		}
+		dirs[path.Dir(name)] = true
+		for _, imported := range merge.Imports(string(f.Bytes())) {
+			if inner, ok := strings.CutPrefix(imported.Path, source.Module+"/"); ok {
+				dirs[inner] = true
+			}
+		}
+	}
+	for dir := range dirs {
+		sub, err := tree.Tree(dir)
+		if errors.Is(err, object.ErrDirectoryNotFound) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range sub.Entries {
+			if path.Ext(entry.Name) == ".go" {
+				names = append(names, path.Join(dir, entry.Name))
+			}
+		}
+	}
+	files := map[string]*patch.File{}
+	for _, name := range append(names, "go.mod") {
+		f, err := fileAt(tree, name)
+		if err != nil {
+			return nil, err
+		}
+		if f != nil {
+			files[name] = f
+		}
+	}
+	return files, nil
+}

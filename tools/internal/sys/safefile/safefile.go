@@ -1,0 +1,195 @@
+// Package safefile writes beside the target and then renames, so that a
+// command that fails or is killed leaves no half-written file.
+package safefile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+)
+
+// Write replaces the file at path, and makes its directory if need be.
+func Write(path string, data []byte) error {
+	return From(path, 0o644, bytes.NewReader(data))
+}
+
+// From replaces the file at path with what r holds.
+func From(path string, mode fs.FileMode, r io.Reader) error {
+	staged, err := stage(path, mode, r)
+	if err != nil {
+		return err
+	}
+	if err := os.Rename(staged, path); err != nil {
+		return errors.Join(err, os.Remove(staged))
+	}
+	return nil
+}
+
+func stage(path string, mode fs.FileMode, r io.Reader) (string, error) {
+	if err := MkdirAll(filepath.Dir(path)); err != nil {
+		return "", err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".kubequilt-*")
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(f, r)
+	if err = errors.Join(err, f.Chmod(mode), f.Close(), GiveToCaller(f.Name())); err != nil {
+		return "", errors.Join(err, os.Remove(f.Name()))
+	}
+	return f.Name(), nil
+}
+
+// Change is a file's new content. Nil Data removes the file.
+type Change struct {
+	Path string
+	Data []byte
+}
+
+// Commit makes the changes in order. It stages every file before it replaces
+// the first, so that a full disk or a denied write changes nothing.
+func Commit(changes []Change) error {
+	staged := make([]string, len(changes))
+	defer func() {
+		for _, name := range staged {
+			_ = os.Remove(name) // gone already unless something failed
+		}
+	}()
+	for i, c := range changes {
+		if c.Data != nil {
+			var err error
+			if staged[i], err = stage(c.Path, 0o644, bytes.NewReader(c.Data)); err != nil {
+				return err
+			}
+		}
+	}
+	for i, c := range changes {
+		if c.Data != nil {
+			if err := os.Rename(staged[i], c.Path); err != nil {
+				return err
+			}
+			continue
+		}
+		if err := os.Remove(c.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		_ = os.Remove(filepath.Dir(c.Path)) // succeeds only if that was its last file
+	}
+	return nil
+}
+
+// Copy copies a program to dst, unless dst is an earlier copy that is unchanged.
+func Copy(src, dst string) error {
+	in, err := os.Open(src)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	want, err := in.Stat()
+	if err != nil {
+		return err
+	}
+	if have, err := os.Stat(dst); err == nil && have.Size() == want.Size() && have.ModTime().Equal(want.ModTime()) {
+		return nil
+	}
+	if err := From(dst, 0o755, in); err != nil {
+		return err
+	}
+	return os.Chtimes(dst, want.ModTime(), want.ModTime())
+}
+
+// NewDir has fill write a directory, which appears at path only when it is
+// whole. The path must be absent or an empty directory.
+func NewDir(path string, fill func(dir string) error) (err error) {
+	if err := CheckEmpty(path); err != nil {
+		return err
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return err
+	}
+	_, statErr := os.Stat(path)
+	exists := statErr == nil
+	parent := filepath.Dir(path)
+	if exists {
+		parent = path // it may be a mount point or a shell's directory, and so has to stay
+	}
+	if err := MkdirAll(parent); err != nil {
+		return err
+	}
+	staged, err := os.MkdirTemp(parent, ".kubequilt-*")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(staged)) }()
+	if err := fill(staged); err != nil {
+		return err
+	}
+	if err := errors.Join(os.Chmod(staged, 0o755), GiveToCaller(staged)); err != nil {
+		return err
+	}
+	if !exists {
+		return os.Rename(staged, path)
+	}
+	entries, err := os.ReadDir(staged)
+	for _, entry := range entries {
+		err = errors.Join(err, os.Rename(filepath.Join(staged, entry.Name()), filepath.Join(path, entry.Name())))
+	}
+	return err
+}
+
+// CheckEmpty refuses a path that holds anything.
+func CheckEmpty(path string) error {
+	entries, err := os.ReadDir(path)
+	switch {
+	case errors.Is(err, syscall.ENOTDIR):
+		return fault.BadInput("%s is not a directory; name a new or an empty one", path)
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return fault.BadInput("%w", err)
+	case len(entries) > 0:
+		return fault.BadInput("%s is not empty; name a new or an empty directory", path)
+	}
+	return nil
+}
+
+// MkdirAll is os.MkdirAll with the new directories given to the caller.
+func MkdirAll(dir string) error {
+	if _, err := os.Stat(dir); err == nil {
+		return nil
+	}
+	if parent := filepath.Dir(dir); parent != dir {
+		if err := MkdirAll(parent); err != nil {
+			return err
+		}
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	return GiveToCaller(dir)
+}
+
+// GiveToCaller hands path and all below it to the user who ran sudo, if one did.
+func GiveToCaller(path string) error {
+	uid, uidErr := strconv.Atoi(os.Getenv("SUDO_UID"))
+	gid, gidErr := strconv.Atoi(os.Getenv("SUDO_GID"))
+	if os.Geteuid() != 0 || uidErr != nil || gidErr != nil {
+		return nil
+	}
+	return Chown(path, uid, gid)
+}
+
+// Chown changes the owner of path and of all below it.
+func Chown(path string, uid, gid int) error {
+	return filepath.WalkDir(path, func(name string, _ fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		return os.Lchown(name, uid, gid)
+	})
+}

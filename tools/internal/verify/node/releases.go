@@ -1,0 +1,95 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/kubequilt/kubequilt"
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+)
+
+// apiServer builds the one API server that serves every branch: the newest
+// that the repository or this binary pins.
+func (s *Suite) apiServer(ctx context.Context) (string, error) {
+	release, err := s.newest(ctx)
+	if err != nil {
+		return "", err
+	}
+	return s.Builder.APIServer(ctx, release)
+}
+
+func (s *Suite) newest(ctx context.Context) (*build.Release, error) {
+	pinned, err := s.pinned()
+	if err != nil {
+		return nil, err
+	}
+	return s.open(ctx, slices.MaxFunc(pinned, func(a, b pin) int { return series.Minor(a.name) - series.Minor(b.name) }))
+}
+
+// stockKubelets builds, by minor, the kubelets that specs start besides the tested one.
+func (s *Suite) stockKubelets(ctx context.Context, branch *series.Branch, batches []*Batch) (map[int]string, error) {
+	kubelets := map[int]string{}
+	for _, batch := range batches {
+		for _, spec := range batch.Specs {
+			if !spec.WithStock {
+				continue
+			}
+			release, err := s.releaseOf(ctx, branch, spec.From)
+			if err != nil {
+				return nil, fmt.Errorf("spec %q: %w", spec.Name, err)
+			}
+			if kubelets[series.Minor(release.Name)], err = s.Builder.Kubelet(ctx, release, release.Stock(), "stock", ""); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return kubelets, nil
+}
+
+// releaseOf opens the branch of a minor. Zero stands for the tested branch.
+func (s *Suite) releaseOf(ctx context.Context, tested *series.Branch, minor int) (*build.Release, error) {
+	if minor == 0 {
+		return s.Builder.Open(ctx, s.Store, tested)
+	}
+	pinned, err := s.pinned()
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(pinned, func(p pin) bool { return series.Minor(p.name) == minor })
+	if i < 0 {
+		return nil, fault.BadInput("there is no branch 1.%d to upgrade from; `kubequilt branch new` starts one", minor)
+	}
+	return s.open(ctx, pinned[i])
+}
+
+// pin is a branch, and the repository that has it.
+type pin struct {
+	repo *series.Repo
+	name string
+}
+
+// pinned lists the repository's branches, then this binary's.
+func (s *Suite) pinned() ([]pin, error) {
+	var pinned []pin
+	for _, repo := range []*series.Repo{s.Repo, {FS: kubequilt.Files}} {
+		names, err := repo.Names()
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			pinned = append(pinned, pin{repo, name})
+		}
+	}
+	return pinned, nil
+}
+
+func (s *Suite) open(ctx context.Context, p pin) (*build.Release, error) {
+	branch, err := p.repo.Branch(p.name)
+	if err != nil {
+		return nil, err
+	}
+	return s.Builder.Open(ctx, s.Store, branch)
+}

@@ -1,0 +1,161 @@
+package node
+
+import (
+	"context"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/kubequilt/kubequilt/e2e_node/contract"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
+)
+
+// Origin says where a kubelet comes from.
+type Origin string
+
+// The origins.
+const (
+	Patched Origin = "patched"
+	Stock   Origin = "stock"
+	Foreign Origin = "given" // any vendor's binary
+)
+
+// Survey is how the specs ended on one kubelet.
+type Survey struct {
+	Branch  string       `json:"branch"`
+	Kubelet string       `json:"kubelet"`
+	Specs   []SpecResult `json:"specs"`
+	Defects []Defect     `json:"defects"`
+}
+
+// SpecResult is a result with what its spec is for.
+type SpecResult struct {
+	contract.Result
+	Kind contract.Kind `json:"kind"`
+	Fix  string        `json:"fix,omitempty"`
+}
+
+// Defect says whether a kubelet has what a fix cures.
+type Defect struct {
+	Fix     string `json:"fix"`
+	Finding string `json:"finding"` // present, absent or unknown
+	Symptom string `json:"symptom,omitempty"`
+	// Reason says why the finding is unknown.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Survey runs the specs that suit one kubelet.
+func (s *Suite) Survey(ctx context.Context, branch *series.Branch, kubelet string, origin Origin, filter Filter, logDir string) (Survey, error) {
+	survey := Survey{Branch: branch.Name, Kubelet: kubelet, Defects: []Defect{}}
+	specs, err := s.Specs(ctx)
+	if err != nil {
+		return survey, err
+	}
+	roles := Roles(specs, branch, filter)
+	batch := &Batch{Label: string(origin), Kubelet: kubelet}
+	for i := range roles {
+		role := &roles[i]
+		switch {
+		case origin != Patched && role.Kind == contract.Feature:
+			role.Skip = "a feature spec runs on the patched kubelet only"
+		case origin == Foreign && role.WithStock && role.From == 0:
+			role.Skip = "it swaps with the branch's stock kubelet, which a given one need not be built from"
+		case origin == Foreign: // the series says nothing about what another vendor's kubelet has
+			role.Skip = Unsuited(role.Spec, branch, filter)
+		}
+		if role.Skip == "" {
+			batch.Specs = append(batch.Specs, role.Spec)
+		}
+	}
+	if len(batch.Specs) == 0 {
+		return survey, fault.BadInput("no node spec is left to run on %s; `kubequilt e2e %s --list` shows them", branch.Name, branch.Name)
+	}
+	if err := s.Run(ctx, branch, logDir, batch); err != nil {
+		return survey, err
+	}
+	for _, role := range roles {
+		result, ran := batch.Results[role.Name]
+		if !ran {
+			result = contract.Result{Name: role.Name, Outcome: contract.Skipped, Message: role.Skip}
+		}
+		survey.Specs = append(survey.Specs, SpecResult{result, role.Kind, role.Fix})
+		if ran && role.Kind == contract.Proof {
+			survey.note(role.Fix, result)
+		}
+	}
+	if filter.Focus == nil || filter.Focus.String() == "" {
+		survey.noteUntested(branch)
+	}
+	slices.SortFunc(survey.Defects, func(a, b Defect) int { return strings.Compare(a.Fix, b.Fix) })
+	return survey, nil
+}
+
+func (s *Survey) note(fix string, result contract.Result) {
+	i := slices.IndexFunc(s.Defects, func(d Defect) bool { return d.Fix == fix })
+	if i < 0 {
+		i, s.Defects = len(s.Defects), append(s.Defects, Defect{Fix: fix, Finding: "absent"})
+	}
+	switch d := &s.Defects[i]; {
+	case d.Finding == "present", result.Outcome == contract.Green:
+	case result.Outcome == contract.Red:
+		d.Finding, d.Symptom, d.Reason = "present", result.Message, ""
+	default:
+		d.Finding, d.Reason = "unknown", "its spec did not run to the end"
+	}
+}
+
+// noteUntested lists the branch's defects that no spec has looked for, so that
+// their absence from the table is not taken for their absence from the kubelet.
+func (s *Survey) noteUntested(branch *series.Branch) {
+	for _, e := range branch.Entries {
+		if !e.HasProof() || slices.ContainsFunc(s.Defects, func(d Defect) bool { return d.Fix == e.Fix }) {
+			continue
+		}
+		reason := "its specs were skipped"
+		if len(e.NodeProofs()) == 0 {
+			reason = "it has only a unit proof, which needs the source"
+		}
+		s.Defects = append(s.Defects, Defect{Fix: e.Fix, Finding: "unknown", Reason: reason})
+	}
+}
+
+// Count is the number of specs with this outcome.
+func (s Survey) Count(outcome contract.Outcome) int {
+	n := 0
+	for _, spec := range s.Specs {
+		if spec.Outcome == outcome {
+			n++
+		}
+	}
+	return n
+}
+
+var reportedVersion = regexp.MustCompile(`^Kubernetes (v\d+\.\d+\S*)`)
+
+// CheckKubelet refuses a program that is not a kubelet of the branch, since
+// the node's flags depend on the release.
+func CheckKubelet(ctx context.Context, path, branch string) error {
+	if _, err := os.Stat(path); err != nil {
+		return fault.BadInput("--kubelet: %w", err)
+	}
+	cmd := proc.Cmd{Args: []string{path, "--version"}}
+	if os.Geteuid() == 0 { // even for this, a kubelet gets no network
+		cmd.Attributes = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET | syscall.CLONE_NEWPID | syscall.CLONE_NEWNS}
+	}
+	out, err := cmd.Run(ctx)
+	if err != nil {
+		return fault.BadInput("--kubelet: %w", err)
+	}
+	m := reportedVersion.FindSubmatch(out)
+	switch {
+	case m == nil:
+		return fault.BadInput("%s is not a kubelet: --version prints %.80q", path, out)
+	case m[1][1] != '0' && series.BranchOf(string(m[1])) != branch: // v0.0.0 is a build with no version stamp
+		return fault.BadInput("%s is %s, not a %s kubelet; name its branch instead", path, m[1], branch)
+	}
+	return nil
+}

@@ -1,0 +1,271 @@
+package adopt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
+)
+
+// sourcesKept is how many earlier states of our series a record recognises.
+const sourcesKept = 20
+
+// Options are the choices of one update.
+type Options struct {
+	// Fixes come in, though they were not chosen or were dropped.
+	Fixes []string
+	// Take and Keep settle fixes for our patch and for theirs. series.All settles every conflict.
+	Take, Keep []string
+	// AllowOlder pulls built-in series that an earlier update has left behind.
+	AllowOlder bool
+	DryRun     bool
+	// Store has the bases on which changed series are tried. With none, they are not.
+	Store *source.Store
+}
+
+type update struct {
+	Options
+	repo, from     *series.Repo
+	ours           []*series.Branch
+	wantedBranches []string
+	// porting, if set, is the only branch to update, whose patches need not apply as they are.
+	porting string
+	// known is the fixes that the repository had heard of at the start, if it had no full record.
+	known  []string
+	draft  *series.Draft
+	record *Record
+	report Report
+}
+
+// Update brings the series of from into repo. Conflicts and held branches are in the report, not errors.
+func Update(ctx context.Context, repo, from *series.Repo, o Options) (*Report, error) {
+	u, err := newUpdate(repo, from, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := u.plan(ctx); err != nil {
+		return nil, err
+	}
+	for _, fix := range o.Fixes {
+		offered := slices.ContainsFunc(u.report.Branches, func(b BranchReport) bool { return slices.Contains(b.With(Added), fix) })
+		if !offered && !carries(u.draft.Branches, fix) {
+			u.warn("%s is written for none of your branches; `kubequilt backport %s --to BRANCH` ports it", fix, fix)
+		}
+	}
+	return u.finish()
+}
+
+func newUpdate(repo, from *series.Repo, o Options) (u *update, err error) {
+	u = &update{Options: o, repo: repo, from: from, report: Report{Dir: repo.Dir, DryRun: o.DryRun, Branches: []BranchReport{}}}
+	if u.ours, err = from.Select(series.All); err != nil {
+		return nil, fmt.Errorf("in %s: %w", from.Dir, err)
+	}
+	if len(u.ours) == 0 {
+		return nil, fault.BadInput("%s has no series/MINOR; name the top of a checkout of kubequilt", from.Dir)
+	}
+	if u.draft, err = repo.Draft(); err != nil {
+		return nil, err
+	}
+	if u.record, err = ReadRecord(repo); err != nil {
+		return nil, err
+	}
+	for _, fix := range o.Fixes {
+		if !carries(u.ours, fix) {
+			return nil, fault.BadInput("--fix %s: kubequilt has no such fix; `kubequilt -C / status` lists the built-in ones", fix)
+		}
+	}
+	for _, fix := range slices.Concat(o.Take, o.Keep) {
+		if slices.Contains(o.Take, fix) && slices.Contains(o.Keep, fix) {
+			return nil, fault.BadInput("--take and --keep both name %s; give one", fix)
+		}
+		if fix != series.All && !carries(u.draft.Branches, fix) {
+			return nil, fault.BadInput("no branch carries %q, so there is nothing to take or keep; --fix brings a fix in", fix)
+		}
+	}
+	return u, nil
+}
+
+func carries(branches []*series.Branch, fix string) bool {
+	return slices.ContainsFunc(branches, func(b *series.Branch) bool { return b.Entry(fix) != nil })
+}
+
+func (u *update) ourBranch(name string) *series.Branch {
+	if i := slices.IndexFunc(u.ours, func(b *series.Branch) bool { return b.Name == name }); i >= 0 {
+		return u.ours[i]
+	}
+	return nil
+}
+
+func (u *update) warn(format string, args ...any) {
+	u.report.Warnings = append(u.report.Warnings, fmt.Sprintf(format, args...))
+}
+
+// guessScope tells a copy of an earlier checkout, which has fixes of ours that
+// no command put there, from a repository that a vendor laid out by hand.
+func (u *update) guessScope() (err error) {
+	u.record.NewFixes = Chosen
+	for _, b := range u.draft.Branches {
+		for _, e := range b.Entries {
+			if taken := u.record.Branches[b.Name]; carries(u.ours, e.Fix) && (taken == nil || taken.Patches[e.Fix] == "") {
+				u.record.NewFixes = Every
+			}
+		}
+	}
+	if u.record.NewBranches == "" {
+		u.record.NewBranches = Chosen
+	}
+	u.known, err = u.repo.Fixes()
+	return err
+}
+
+// noteSource refuses the series of an older binary, which would undo changes and
+// withdraw the newer fixes. A checkout is named on purpose, and may hold a revert.
+func (u *update) noteSource() error {
+	var parts []string
+	for _, b := range u.ours {
+		parts = append(parts, b.Name, b.Hash)
+		for _, e := range b.Entries {
+			parts = append(parts, e.Fix, patchDigest(e))
+		}
+	}
+	state, seen := digest(parts...), u.record.Sources
+	if i := slices.Index(seen, state); i >= 0 {
+		if i < len(seen)-1 {
+			if u.from.Dir == "" && !u.AllowOlder {
+				return fault.BadInput("the built-in series are older than the ones that this repository last pulled, and would undo that update\n" +
+					"Use a newer kubequilt or --from DIR, or give --allow-older to go back")
+			}
+			u.warn("this goes back to series that an earlier update had left behind")
+		}
+		seen = seen[:i]
+	}
+	u.record.Sources = append(seen[max(0, len(seen)+1-sourcesKept):], state)
+	return nil
+}
+
+// plan changes the draft and the record.
+func (u *update) plan(ctx context.Context) error {
+	if err := u.noteSource(); err != nil {
+		return err
+	}
+	if u.record.NewFixes == "" {
+		if err := u.guessScope(); err != nil {
+			return err
+		}
+	}
+	if u.record.NewFixes == Chosen {
+		u.record.Chosen = slices.Compact(slices.Sorted(slices.Values(slices.Concat(u.record.Chosen, u.Fixes))))
+	}
+	var merges []*merge
+	for _, b := range u.draft.Branches {
+		if u.porting == "" || u.porting == b.Name {
+			merges = append(merges, u.newMerge(b))
+		}
+	}
+	for _, ours := range u.ours {
+		has := slices.ContainsFunc(u.draft.Branches, func(b *series.Branch) bool { return b.Name == ours.Name })
+		deleted := u.record.Branches[ours.Name] != nil
+		if has || deleted || u.porting != "" || u.record.NewBranches != Every && !slices.Contains(u.wantedBranches, ours.Name) {
+			continue
+		}
+		if err := u.record.TookBranch(ours); err != nil {
+			return err
+		}
+		m := u.newMerge(ours.Emptied())
+		m.isNew, merges = true, append(merges, m)
+	}
+	slices.SortFunc(merges, func(a, b *merge) int { return series.Minor(a.theirs.Name) - series.Minor(b.theirs.Name) })
+	for _, m := range merges {
+		if err := m.run(ctx); err != nil {
+			return err
+		}
+		u.report.Branches = append(u.report.Branches, m.outcome)
+	}
+	// Only now is it known which files the held branches and the kept patches still need.
+	for _, m := range merges {
+		for _, e := range m.theirs.Entries {
+			if e.Path == "" {
+				u.draft.Place(m.theirs, e, m.paths[e.Fix])
+			}
+		}
+	}
+	return u.mergeReadmes()
+}
+
+// ReadmeFile is the place of a fix's README in a repository.
+func ReadmeFile(fix string) string { return "patches/" + fix + "/README.md" }
+
+// readOptional gives nil for a file that is absent.
+func readOptional(repo *series.Repo, name string) ([]byte, error) {
+	data, err := textfile.Read(repo.FS, name, patch.MaxSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fault.BadInput("in %s: %w", repo.Dir, err)
+	}
+	return data, nil
+}
+
+func (u *update) mergeReadmes() error {
+	fixes, followed := slices.Collect(maps.Keys(u.record.Readmes)), map[string]bool{}
+	for _, b := range u.draft.Branches {
+		for _, e := range b.Entries {
+			if taken := u.record.Branches[b.Name]; taken != nil && taken.Patches[e.Fix] != "" {
+				fixes, followed[e.Fix] = append(fixes, e.Fix), true
+			}
+		}
+	}
+	slices.Sort(fixes)
+	for _, fix := range slices.Compact(fixes) {
+		name, taken := ReadmeFile(fix), u.record.Readmes[fix]
+		theirs, err := readOptional(u.repo, name)
+		ours, ourErr := readOptional(u.from, name)
+		if err := errors.Join(err, ourErr); err != nil {
+			return err
+		}
+		untouched := theirs != nil && textDigest(theirs) == taken
+		switch {
+		case ours == nil && !carries(u.draft.Branches, fix):
+			if delete(u.record.Readmes, fix); untouched {
+				u.draft.SetFile(name, nil)
+			}
+			continue
+		case ours == nil || !followed[fix]:
+			continue
+		case theirs != nil && textDigest(theirs) == textDigest(ours):
+		case theirs == nil || untouched || slices.Contains(u.Take, fix):
+			u.draft.SetFile(name, ours)
+		case textDigest(ours) == taken, slices.Contains(u.Keep, fix), slices.Contains(u.Keep, series.All):
+		case slices.Contains(u.Take, series.All):
+			u.draft.SetFile(name, ours)
+		default:
+			u.warn("%s differs from kubequilt's new one; --take %s or --keep %s settles that, and the fix's patches", name, fix, fix)
+			continue
+		}
+		u.record.TookReadme(fix, ours)
+	}
+	return nil
+}
+
+func (u *update) finish() (*Report, error) {
+	data, err := u.record.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	if old, err := readOptional(u.repo, RecordFile); err != nil || textDigest(old) != textDigest(data) {
+		u.draft.SetFile(RecordFile, data)
+	}
+	if u.report.Files = append([]series.FileChange{}, u.draft.Changes()...); !u.DryRun {
+		_, err = u.draft.Write()
+	}
+	return &u.report, err
+}

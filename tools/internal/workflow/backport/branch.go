@@ -1,0 +1,168 @@
+package backport
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+)
+
+// What changed between Kubernetes' minors.
+const (
+	providerless     = "providerless"
+	lastProviderless = 30
+	firstCgroupV2    = 19
+	firstCRIv1       = 23
+)
+
+var (
+	// upstreamTags are those that upstream's build script sets, in the releases that have them.
+	upstreamTags  = []string{"selinux", "notest", "grpcnotrace"}
+	tagsLine      = regexp.MustCompile(`(?m)^\s*gotags=.*`)
+	moduleVersion = regexp.MustCompile(`\bv\d+\.\d+\.\d+\b`)
+	refused       = regexp.MustCompile(`reading (https?://\S+: (403|404|410|451)\b.*|file://\S+/@v/\S+: no such file)`)
+	unreachable   = regexp.MustCompile(`dial tcp|module lookup disabled|: (429|50\d) |i/o timeout|TLS handshake|connection reset`)
+)
+
+// NewBranch starts a branch, with the series of the branch from if that is not empty.
+func (w *Workflow) NewBranch(ctx context.Context, name, version, from string) (*Report, error) {
+	if series.Minor(name) < 0 {
+		return nil, fault.BadInput("%q is not a Kubernetes minor such as 1.34", name)
+	}
+	if err := checkBase(name, version); err != nil {
+		return nil, err
+	}
+	return w.start(ctx, "branch new "+name+" --base "+version, func(o *operation) error {
+		if _, err := fs.Stat(w.Repo.FS, "series/"+name); err == nil {
+			return fault.BadInput("series/%s exists; to move it, run `kubequilt rebase %s --onto %s`", name, name, version)
+		}
+		if o.Branches = []string{name}; from != "" {
+			b, err := w.Repo.Branch(from)
+			if err != nil {
+				return err
+			}
+			for _, e := range b.Entries {
+				o.Steps = append(o.Steps, &step{Branch: name, Fix: e.Fix, From: from})
+			}
+		}
+		release, err := o.newRelease(ctx, name, version)
+		if err != nil {
+			return err
+		}
+		return errors.Join(o.stageConfig(name, series.NewConfigFile(name, release.Config)), o.stageLock(name, release.Lock), o.stage(series.Path(name, "series"), []byte{}))
+	})
+}
+
+// newRelease gives a base its settings and its lock, after the model of the nearest branch.
+func (o *operation) newRelease(ctx context.Context, name, version string) (*build.Release, error) {
+	branches, err := o.Repo.Select(series.All)
+	if err != nil {
+		return nil, err
+	}
+	base, err := o.Store.Release(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	if r, err := o.builtInRelease(name, base, branches); r != nil || err != nil {
+		return r, err
+	}
+	minor, models := series.Minor(name), branches
+	if len(models) == 0 {
+		if models, err = builtInBranches(); err != nil {
+			return nil, err
+		}
+	}
+	model := nearest(models, minor, anyBranch)
+	// The model's base only shows which modules its lock raises, and a built-in branch lists those as deviations.
+	var previous *build.Release
+	if len(branches) > 0 || slices.ContainsFunc(model.Build.Deviations, moduleVersion.MatchString) {
+		if previous, err = build.Open(ctx, o.Store, model); err != nil {
+			return nil, err
+		}
+	}
+	r := &build.Release{Source: base, Branch: &series.Branch{Name: name, Config: series.Config{
+		Base: version, Hash: base.Hash, Released: base.Released, Revision: 1,
+		Build: settingsFor(base, minor, model.Build), Needs: needsOf(minor), Omitted: inherited(branches, base, minor),
+	}}}
+	upstream, err := build.DraftLock(base)
+	if err != nil {
+		return nil, err
+	}
+	if r.Lock, err = o.Builder.NewLock(ctx, r, previous); isRefusal(err) {
+		r.Lock, o.state.NoTypecheck = upstream, true
+		o.Warnings = append(o.Warnings, fmt.Sprintf("%s cannot be built from the Go module, since the proxy refuses a dependency of %s (%s). "+
+			"Its lock is a draft: check, apply, import and export work, and backport does with --no-typecheck", name, version, refused.FindString(err.Error())))
+	} else if err != nil {
+		return nil, err
+	}
+	// A deviation that names versions is about raised modules, and ends when the lock raises none to those.
+	r.Build.Deviations = slices.DeleteFunc(r.Build.Deviations, func(deviation string) bool {
+		versions := moduleVersion.FindAll([]byte(deviation), -1)
+		return len(versions) > 0 && !slices.ContainsFunc(versions, func(v []byte) bool { return bytes.Count(r.Lock.Mod, v) > bytes.Count(upstream.Mod, v) })
+	})
+	return r, nil
+}
+
+func anyBranch(*series.Branch) bool { return true }
+
+// isRefusal tells a proxy that answers no from one that cannot be reached, which may pass.
+func isRefusal(err error) bool {
+	return err != nil && refused.MatchString(err.Error()) && !unreachable.MatchString(err.Error())
+}
+
+func settingsFor(base fs.FS, minor int, model series.BuildSettings) series.BuildSettings {
+	s := model
+	s.Tags, s.Deviations = slices.Clone(model.Tags), slices.Clone(model.Deviations)
+	if script, err := fs.ReadFile(base, "hack/lib/golang.sh"); err == nil {
+		lines := string(bytes.Join(tagsLine.FindAll(script, -1), nil))
+		s.Tags = append(
+			slices.DeleteFunc(slices.Clone(upstreamTags), func(tag string) bool { return !strings.Contains(lines, tag) }),
+			slices.DeleteFunc(s.Tags, func(tag string) bool { return slices.Contains(upstreamTags, tag) })...)
+	}
+	if minor > lastProviderless && slices.Contains(s.Tags, providerless) {
+		s.Tags = slices.DeleteFunc(s.Tags, func(tag string) bool { return tag == providerless })
+		s.Deviations = slices.DeleteFunc(s.Deviations, func(deviation string) bool { return strings.Contains(deviation, providerless) })
+		s.TestTags = nil // they get round that tag
+	}
+	return s
+}
+
+func needsOf(minor int) (needs series.Needs) {
+	if minor < firstCgroupV2 {
+		needs.Cgroup = series.CgroupV1
+	}
+	if minor < firstCRIv1 {
+		needs.CRI = series.CRIv1alpha2
+	}
+	return needs
+}
+
+// inherited is the omissions that must hold on a new base: what the minor below
+// had upstream before that base was released, and what both neighbours agree on.
+func inherited(branches []*series.Branch, base *source.Base, minor int) map[string]series.Omission {
+	below := nearest(branches, minor, func(b *series.Branch) bool { return series.Minor(b.Name) < minor })
+	above := nearest(branches, minor, func(b *series.Branch) bool { return series.Minor(b.Name) > minor })
+	if below == nil {
+		return nil
+	}
+	omitted := map[string]series.Omission{}
+	for fix, why := range below.Omitted {
+		holds := above != nil && above.Status(fix).Status == why.Status
+		if why.Status == series.Upstream { // a late release of an old minor has backports that an early one of the next lacks
+			holds = !base.Released.Before(below.Released)
+		}
+		if holds {
+			omitted[fix] = why
+		}
+	}
+	return omitted
+}

@@ -1,0 +1,206 @@
+package backport
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/port"
+	"github.com/kubequilt/kubequilt/tools/internal/port/merge"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/edit"
+)
+
+// targetTag is the commit of a work tree that the patch goes on top of.
+const targetTag = "target"
+
+// stop is a conflict that waits in a work tree.
+type stop struct {
+	Result  *Result
+	Patch   heldPatch
+	Version string // that the patch is for
+	// Target is the digest of the tree under the patch.
+	Target string
+	// Written is the files as the person first saw them.
+	Written map[string]*patch.File
+}
+
+func (o *operation) workTree(branch string) git.Repo {
+	return git.Repo{Dir: filepath.Join(o.workTrees(), branch)}
+}
+
+// stopAt hands a conflict to a person. A dry run gives up the branch instead.
+func (o *operation) stopAt(ctx context.Context, t *target, v *variant, result *Result) error {
+	for _, c := range result.Conflicts {
+		if result.HunksByHand += c.Hunks; c.Hunks == 0 {
+			result.OthersByHand++
+		}
+	}
+	if o.DryRun {
+		o.done(result)
+		o.Steps = slices.DeleteFunc(o.Steps, func(s *step) bool { return s.Branch == t.Branch })
+		return nil
+	}
+	files, unmerged, err := conflictFiles(t, v, result)
+	if err != nil {
+		return err
+	}
+	err = o.Builder.Log.Stage("opening a work tree of "+t.Branch, func() error {
+		if err := os.RemoveAll(o.workTrees()); err != nil { // the state says that nobody's work is in them
+			return err
+		}
+		return safefile.NewDir(o.workTree(t.Branch).Dir, func(dir string) error {
+			tree := git.Repo{Dir: dir}
+			if err := edit.Checkout(ctx, tree, t.release, slices.Collect(maps.Keys(files))...); err != nil {
+				return err
+			}
+			if _, err := tree.Run(ctx, nil, "tag", targetTag); err != nil {
+				return err
+			}
+			return tree.Stop(ctx, inWorkTree(files), inWorkTree(unmerged))
+		})
+	})
+	if err == nil {
+		o.Stop = &stop{Result: result, Patch: hold(v.Entry)[0], Version: v.version, Target: t.tree.Digest(), Written: files}
+	}
+	return err
+}
+
+// upstreamDir, in a work tree, has the patch's go.mod and the like, in whose place the tree has the lock.
+const upstreamDir = "_upstream/"
+
+func inWorkTree[T any](files map[string]T) map[string]T {
+	moved := map[string]T{}
+	for name, f := range files {
+		if build.FromLock(name) {
+			name = upstreamDir + name
+		}
+		moved[build.TreePath(name)] = f
+	}
+	return moved
+}
+
+func conflictFiles(t *target, v *variant, result *Result) (map[string]*patch.File, map[string]git.Unmerged, error) {
+	patched := v.source.Clone()
+	names, err := t.tree.Differences(result.Tree)
+	err = errors.Join(err, patched.ApplyWith(v.Patch, patch.Nearest))
+	read := func(tree *patch.Tree, name string) *patch.File {
+		f, readErr := tree.Read(name)
+		err = errors.Join(err, readErr)
+		return f
+	}
+	files, unmerged := map[string]*patch.File{}, map[string]git.Unmerged{}
+	for _, name := range names {
+		files[name] = read(result.Tree, name)
+	}
+	for _, c := range result.Conflicts {
+		if patch.CheckPath(c.File) != nil || read(result.Tree, c.File) == nil {
+			continue
+		}
+		files[c.File] = read(result.Tree, c.File)
+		incoming := read(patched, c.File)
+		if incoming == nil && read(v.source, c.File) == nil { // the file has moved
+			incoming = files[c.File]
+		}
+		unmerged[c.File] = git.Unmerged{read(v.source, c.File), read(t.tree, c.File), incoming}
+	}
+	return files, unmerged, err
+}
+
+// resume ends the step that waits, unless the work tree still fails the gate.
+func (o *operation) resume(ctx context.Context, skip *series.Omission) error {
+	t, err := o.target(ctx, o.Steps[0])
+	if err != nil {
+		return err
+	}
+	result := o.Stop.Result
+	if skip != nil {
+		if err := skip.Validate(); err != nil {
+			return fault.BadInput("--skip: %w", err)
+		}
+		result.Outcome, result.HunksByHand, result.OthersByHand = port.Outcome{Status: Dropped}, 0, 0
+		return o.leaveOut(t, result, *skip)
+	}
+	if t.tree.Digest() != o.Stop.Target {
+		return o.changedMeanwhile("a patch of " + t.Branch)
+	}
+	v := &variant{version: o.Stop.Version}
+	if v.Entry, err = o.Stop.Patch.entry(); err != nil {
+		return err
+	}
+	resolved, err := o.readWorkTree(ctx, t)
+	if err != nil {
+		return err
+	}
+	outcome, err := port.Accept(ctx, o.request(ctx, t, v), resolved)
+	if err != nil {
+		return err
+	}
+	rewrites := slices.DeleteFunc(outcome.Notes, func(n merge.Note) bool { return slices.Contains(result.Notes, n) })
+	outcome.Notes = slices.Concat(result.Notes, rewrites)
+	switch result.Outcome = *outcome; outcome.Status {
+	case Conflict:
+		return nil
+	case Present:
+		return o.leaveOut(t, result, series.Omission{Status: series.Upstream, Reason: "Its conflict with " + t.release.Base + " was resolved by hand to no change."})
+	}
+	for name, marked := range o.Stop.Written {
+		f, err := outcome.Tree.Read(name)
+		if err != nil {
+			return err
+		}
+		if f != nil {
+			o.Resolutions.learn(string(marked.Bytes()), string(f.Data))
+		}
+	}
+	return o.carry(ctx, t, v, result)
+}
+
+// readWorkTree is the target with the files as they are on disk.
+func (o *operation) readWorkTree(ctx context.Context, t *target) (*patch.Tree, error) {
+	work := o.workTree(t.Branch)
+	if _, err := os.Stat(work.Dir); err != nil {
+		return nil, fault.BadInput("the work tree %s is gone; put it back, or run `kubequilt abort` and start again", work.Dir)
+	}
+	names, err := work.ChangedSince(ctx, "refs/tags/"+targetTag)
+	if err != nil {
+		return nil, err
+	}
+	disk, resolved := patch.NewTree(os.DirFS(work.Dir)), t.tree.Clone()
+	for _, onDisk := range slices.AppendSeq(names, maps.Keys(inWorkTree(o.Stop.Written))) { // git may be told to ignore a new file
+		name, err := edit.PatchPath(onDisk)
+		if upstream, ok := strings.CutPrefix(onDisk, upstreamDir); ok && build.FromLock(upstream) {
+			name, err = upstream, nil
+		}
+		if info, statErr := os.Lstat(filepath.Join(work.Dir, onDisk)); statErr == nil && info.Size() > patch.MaxSize {
+			err = fmt.Errorf("%s is larger than the limit of %d MiB", name, patch.MaxSize>>20)
+		}
+		if err != nil {
+			return nil, fault.BadInput("%s: %w\nUndo that, then run `kubequilt continue`", work.Dir, err)
+		}
+		f, err := disk.Read(onDisk)
+		old, oldErr := t.tree.Read(name)
+		if err := errors.Join(err, oldErr); err != nil {
+			return nil, err
+		}
+		if f != nil && !patch.IsBinary(f.Data) && isClean(old.Bytes()) && isClean(o.Stop.Written[name].Bytes()) {
+			f = &patch.File{Data: []byte(textfile.Clean(f.Data)), Mode: f.Mode} // an editor's CRLF is no part of the fix
+		}
+		resolved.Set(name, f)
+	}
+	return resolved, nil
+}
+
+func isClean(data []byte) bool { return bytes.Equal(data, []byte(textfile.Clean(data))) }

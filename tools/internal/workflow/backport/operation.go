@@ -1,0 +1,225 @@
+// Package backport changes series by porting their patches: backport, rebase,
+// a new branch and drop. Each is an operation that stages its result outside
+// the repository, stops at a conflict, and writes everything in its last step.
+package backport
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/port/typecheck"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
+)
+
+// format is the version of the state file.
+const format = 1
+
+// Workflow runs operations on one repository.
+type Workflow struct {
+	Repo    *series.Repo
+	Store   *source.Store
+	Builder *build.Builder
+	// DryRun finds the outcome, goes on past conflicts, and writes nothing.
+	DryRun      bool
+	NoTypecheck bool
+}
+
+// state is all that an operation needs to go on in another process.
+type state struct {
+	Format      int
+	Command     string
+	NoTypecheck bool
+	Branches    []string
+	// Steps are those still to do.
+	Steps []*step
+	// Input is the patches, unless they come from the repository's other branches.
+	Input  *input
+	Proofs *Proofs // of a rebase
+	// Stop is set while the first step waits for a person.
+	Stop        *stop
+	Results     []*Result
+	Warnings    []string
+	Resolutions resolutions
+	Files       staged
+	// Writing is set before the first file of the repository changes.
+	Writing bool
+}
+
+// operation is a state at work.
+type operation struct {
+	*Workflow
+	state
+	checkers map[string]*typecheck.Checker // by branch
+}
+
+func (w *Workflow) stateFile() string { return filepath.Join(w.Repo.StateDir(), "operation.json") }
+
+func (w *Workflow) workTrees() string { return filepath.Join(w.Repo.StateDir(), "conflict") }
+
+// locked runs f with the unfinished operation, or an empty one, while no other process can.
+func (w *Workflow) locked(f func(o *operation) error) error {
+	if err := w.Repo.Writable(); err != nil {
+		return err
+	}
+	o := &operation{Workflow: w, checkers: map[string]*typecheck.Checker{}}
+	if w.DryRun {
+		return f(o)
+	}
+	if err := w.Repo.MakeStateDir(); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(w.Repo.StateDir(), "operation.lock"))
+	if held, err := lock.TryLock(); err != nil {
+		return err
+	} else if !held {
+		return fault.BadInput("another kubequilt is changing %s; run this again when it has ended", w.Repo.Dir)
+	}
+	defer lock.Close()
+	err := o.load()
+	if err == nil {
+		err = f(o)
+	}
+	return errors.Join(err, safefile.GiveToCaller(lock.Path()))
+}
+
+func (o *operation) load() error {
+	data, err := os.ReadFile(o.stateFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if json.Unmarshal(data, &o.state) != nil || o.Format != format || o.Files == nil || o.Resolutions == nil {
+		return fault.BadInput("%s is damaged, or is from another version of kubequilt; finish with that version, or remove the file and run `kubequilt check`", o.stateFile())
+	}
+	return nil
+}
+
+func (o *operation) save() error {
+	if o.DryRun {
+		return nil
+	}
+	data, err := json.Marshal(o.state)
+	if err != nil {
+		return err
+	}
+	if err := safefile.Write(o.stateFile(), data); err != nil {
+		return err
+	}
+	return flush(o.stateFile())
+}
+
+// flush puts a file and its name on the disk, so that they outlast a power cut.
+func flush(path string) error {
+	for _, name := range []string{path, filepath.Dir(path)} {
+		f, err := os.Open(name)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(f.Sync(), f.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *operation) forget() error {
+	if o.DryRun {
+		return nil
+	}
+	if err := os.RemoveAll(o.stateFile()); err != nil {
+		return err
+	}
+	return os.RemoveAll(o.workTrees())
+}
+
+// start has plan lay out a new operation, and runs it.
+func (w *Workflow) start(ctx context.Context, command string, plan func(o *operation) error) (report *Report, err error) {
+	err = w.locked(func(o *operation) error {
+		if o.Command != "" {
+			return fault.BadInput("`kubequilt %s` is unfinished; run `kubequilt continue` or `kubequilt abort` first", o.Command)
+		}
+		known, err := w.readResolutions()
+		if err != nil {
+			return err
+		}
+		o.state = state{Format: format, Command: command, NoTypecheck: w.NoTypecheck, Files: staged{}, Resolutions: known}
+		if err := plan(o); err != nil {
+			return err
+		}
+		if report, err = o.run(ctx); err != nil && ctx.Err() == nil && !o.Writing {
+			return errors.Join(err, o.forget()) // nobody has put work into it yet
+		}
+		return err
+	})
+	return report, err
+}
+
+// run does the steps until one needs a person, and after the last writes the result.
+func (o *operation) run(ctx context.Context) (*Report, error) {
+	for {
+		if err := errors.Join(ctx.Err(), o.save()); err != nil {
+			return nil, err
+		}
+		if o.Stop != nil {
+			return o.report(), nil
+		}
+		if len(o.Steps) == 0 {
+			return o.report(), o.finish(ctx)
+		}
+		if err := o.do(ctx, o.Steps[0]); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Continue takes the resolution in the work tree, if one is awaited, and goes
+// on. With skip, it leaves the fix out for that reason instead.
+func (w *Workflow) Continue(ctx context.Context, skip *series.Omission) (report *Report, err error) {
+	err = w.locked(func(o *operation) error {
+		if o.Command == "" {
+			return fault.BadInput("there is nothing to continue: no backport, rebase, new branch or drop is unfinished")
+		}
+		o.state.NoTypecheck = o.state.NoTypecheck || w.NoTypecheck
+		err := o.checkUnchanged()
+		switch {
+		case err != nil:
+		case o.Stop != nil:
+			err = o.resume(ctx, skip)
+		case skip != nil:
+			err = fault.BadInput("no fix is in conflict, so there is none to skip; run `kubequilt continue`")
+		}
+		if err == nil {
+			report, err = o.run(ctx)
+		}
+		return err
+	})
+	return report, err
+}
+
+// Abort puts back what the unfinished operation has written, forgets it, and returns its command.
+func (w *Workflow) Abort() (command string, err error) {
+	err = w.locked(func(o *operation) error {
+		if command = o.Command; command == "" {
+			return fault.BadInput("there is nothing to abort: no backport, rebase, new branch or drop is unfinished")
+		}
+		if o.Writing {
+			if err := o.restore(); err != nil {
+				return err
+			}
+		}
+		return o.forget()
+	})
+	return command, err
+}

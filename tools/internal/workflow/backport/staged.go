@@ -1,0 +1,253 @@
+package backport
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing/fstest"
+
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
+)
+
+// staged is the files that an operation changes, by their paths in the repository.
+type staged map[string]change
+
+// change is a file before and after. Nil is a file that is absent.
+type change struct{ Old, New []byte }
+
+func same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
+
+// inOrder lists the paths so that, as they get their content, no series names a missing patch.
+func (s staged) inOrder(content func(change) []byte) []string {
+	var written, removed []string
+	for _, name := range slices.Sorted(maps.Keys(s)) { // patches/ sorts before series/
+		if content(s[name]) != nil {
+			written = append(written, name)
+		} else {
+			removed = slices.Insert(removed, 0, name)
+		}
+	}
+	return append(written, removed...)
+}
+
+func oldContent(c change) []byte { return c.Old }
+func newContent(c change) []byte { return c.New }
+
+// overlay is a repository as it will be. Its listings keep the files that are removed.
+type overlay struct {
+	disk  fs.FS
+	files fstest.MapFS // nil Data for a removed file
+}
+
+func (v overlay) Open(name string) (fs.File, error) {
+	switch f := v.files[name]; {
+	case f == nil:
+		return v.disk.Open(name)
+	case f.Data == nil:
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	}
+	return v.files.Open(name)
+}
+
+func (v overlay) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(v.disk, name)
+	added, _ := v.files.ReadDir(name) // fails only if nothing is staged there
+	if err != nil && (len(added) == 0 || !errors.Is(err, fs.ErrNotExist)) {
+		return nil, err
+	}
+	entries = append(entries, added...)
+	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return slices.CompactFunc(entries, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() }), nil
+}
+
+// future is the repository with the staged changes.
+func (o *operation) future() *series.Repo {
+	files := fstest.MapFS{}
+	for name, c := range o.Files {
+		files[name] = &fstest.MapFile{Data: c.New}
+	}
+	return &series.Repo{FS: overlay{o.Repo.FS, files}, Dir: o.Repo.Dir}
+}
+
+func (o *operation) onDisk(name string) ([]byte, error) {
+	data, err := fs.ReadFile(o.Repo.FS, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return append([]byte{}, data...), err
+}
+
+func (o *operation) stage(name string, data []byte) (err error) {
+	c, ok := o.Files[name]
+	if !ok {
+		if c.Old, err = o.onDisk(name); err != nil {
+			return err
+		}
+	}
+	c.New = data
+	if o.Files[name] = c; same(c.Old, c.New) {
+		delete(o.Files, name)
+	}
+	return nil
+}
+
+// stageSeries changes one branch's entries. It reads the branches afresh, since
+// a person may have changed them while a patch was being ported.
+func (o *operation) stageSeries(branch string, edit func([]*series.Entry) []*series.Entry) error {
+	draft, err := o.future().Draft()
+	if err != nil {
+		return err
+	}
+	b, err := draft.Branch(branch)
+	if err != nil {
+		return err
+	}
+	draft.SetSeries(b, edit(slices.Clone(b.Entries)))
+	for _, c := range draft.Changes() {
+		err = errors.Join(err, o.stage(c.Path, c.Data()))
+	}
+	return err
+}
+
+func (o *operation) editConfig(b *series.Branch, edit func(*series.ConfigFile)) error {
+	f, err := b.ConfigFile()
+	if err != nil {
+		return err
+	}
+	edit(f)
+	return o.stageConfig(b.Name, f)
+}
+
+func (o *operation) stageConfig(branch string, f *series.ConfigFile) error {
+	data, err := f.Format()
+	if err != nil {
+		return err
+	}
+	return o.stage(series.Path(branch, "branch.yaml"), data)
+}
+
+func (o *operation) stageLock(branch string, lock series.Lock) error {
+	return errors.Join(o.stage(series.Path(branch, "kubelet.mod"), lock.Mod), o.stage(series.Path(branch, "kubelet.sum"), append([]byte{}, lock.Sum...)))
+}
+
+// omit takes a fix out of a branch's series, if it is there, and records why.
+func (o *operation) omit(b *series.Branch, fix string, why series.Omission) error {
+	if err := o.editConfig(b, func(f *series.ConfigFile) { f.Omit(fix, why) }); err != nil {
+		return err
+	}
+	return o.stageSeries(b.Name, func(entries []*series.Entry) []*series.Entry {
+		return slices.DeleteFunc(entries, func(e *series.Entry) bool { return e.Fix == fix })
+	})
+}
+
+func (o *operation) checkUnchanged() error {
+	for _, name := range o.Files.inOrder(newContent) {
+		now, err := o.onDisk(name)
+		if err != nil {
+			return err
+		}
+		if c := o.Files[name]; !same(now, c.Old) && (!o.Writing || !same(now, c.New)) {
+			return o.changedMeanwhile(name)
+		}
+	}
+	return nil
+}
+
+func (o *operation) changedMeanwhile(what string) error {
+	return fault.BadInput("%s has changed since `kubequilt %s` began, and going on would undo that\n"+
+		"Put your change aside and run `kubequilt continue`, or keep it and run `kubequilt abort`", what, o.Command)
+}
+
+// finish writes the staged files. It can be run again after a kill at any point.
+func (o *operation) finish(ctx context.Context) error {
+	if err := o.checkUnchanged(); err != nil {
+		return err
+	}
+	if !o.Writing {
+		if err := o.checkSeries(ctx); err != nil || o.DryRun {
+			return err
+		}
+		o.Writing = true
+		if err := o.save(); err != nil {
+			return err
+		}
+	}
+	if err := o.write(o.Files, newContent); err != nil {
+		return fmt.Errorf("%w\nMend that and run `kubequilt continue`, or run `kubequilt abort`", err)
+	}
+	if err := o.writeResolutions(o.Resolutions); err != nil {
+		return err
+	}
+	return o.forget()
+}
+
+// checkSeries refuses a result that does not apply, as after a change to a patch that it shares.
+func (o *operation) checkSeries(ctx context.Context) error {
+	branches, err := o.future().Select(series.All)
+	if err != nil {
+		return err
+	}
+	for _, b := range branches {
+		if !slices.Contains(o.Branches, b.Name) || slices.ContainsFunc(o.Results, func(r *Result) bool { return r.Branch == b.Name && r.Status == Conflict }) {
+			continue
+		}
+		release, err := build.Open(ctx, o.Store, b)
+		if err == nil {
+			_, err = release.Patched()
+		}
+		if err != nil {
+			return fmt.Errorf("nothing was written, since the result would not apply: %w", err)
+		}
+	}
+	return nil
+}
+
+// restore undoes a write that was cut short. A file that a person has changed since stays.
+func (o *operation) restore() error {
+	written := staged{}
+	for name, c := range o.Files {
+		now, err := o.onDisk(name)
+		if err != nil {
+			return err
+		}
+		if same(now, c.New) || now == nil && c.Old == nil {
+			written[name] = c
+		}
+	}
+	return o.write(written, oldContent)
+}
+
+func (o *operation) write(files staged, content func(change) []byte) error {
+	var changes []safefile.Change
+	for _, name := range files.inOrder(content) {
+		path := filepath.Join(o.Repo.Dir, name)
+		changes = append(changes, safefile.Change{Path: path, Data: content(files[name])})
+		entries, _ := os.ReadDir(filepath.Dir(path)) // it may not exist yet
+		for _, e := range entries {
+			if strings.HasPrefix(e.Name(), ".kubequilt-") {
+				_ = os.Remove(filepath.Join(filepath.Dir(path), e.Name())) // what a killed write left
+			}
+		}
+	}
+	if err := safefile.Commit(changes); err != nil {
+		return err
+	}
+	for _, c := range changes {
+		if c.Data != nil {
+			if err := flush(c.Path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

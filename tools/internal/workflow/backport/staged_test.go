@@ -1,0 +1,57 @@
+package backport
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
+)
+
+// TestKilledWhileWriting cuts the last step short after each file in turn.
+func TestKilledWhileWriting(t *testing.T) {
+	files := staged{
+		"patches/new/1.30.patch":  {New: []byte("new")},
+		"series/1.30/kubelet.sum": {New: []byte{}},
+		"series/1.30/series":      {Old: []byte("old"), New: []byte("new")},
+		"patches/old/1.30.patch":  {Old: []byte("old")},
+	}
+	for written := range len(files) + 1 {
+		for _, abort := range []bool{false, true} {
+			dir := t.TempDir()
+			w := &Workflow{Repo: &series.Repo{FS: os.DirFS(dir), Dir: dir}}
+			o := &operation{Workflow: w, state: state{Format: format, Command: "drop", Files: files, Resolutions: resolutions{}, Writing: true}}
+			must(t, o.write(files, oldContent))
+			must(t, o.save())
+			for _, name := range files.inOrder(newContent)[:written] {
+				must(t, safefile.Commit([]safefile.Change{{Path: filepath.Join(dir, name), Data: files[name].New}}))
+			}
+
+			want, err := newContent, error(nil)
+			if abort {
+				want = oldContent
+				_, err = w.Abort()
+			} else {
+				_, err = w.Continue(t.Context(), nil)
+			}
+			must(t, err)
+			for name, c := range files {
+				got, err := o.onDisk(name)
+				if must(t, err); !same(got, want(c)) {
+					t.Errorf("after %d files, abort %v: %s is %q, want %q", written, abort, name, got, want(c))
+				}
+			}
+			if _, err := w.Abort(); err == nil {
+				t.Error("the operation is still unfinished")
+			}
+		}
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

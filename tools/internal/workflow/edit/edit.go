@@ -1,0 +1,209 @@
+// Package edit turns a series into a git repository with a commit a patch, and back.
+package edit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
+)
+
+// FixTrailer names a commit's fix. It exists in the work tree only.
+const FixTrailer = "Kubequilt-Fix"
+
+const (
+	gitBranch = "series"
+	baseTag   = "base"
+	// savedRef is the commit, and digestKey the series, at the last edit or save.
+	savedRef  = "refs/kubequilt/saved"
+	digestKey = "kubequilt.series"
+)
+
+// WorkTree is where a branch is edited.
+func WorkTree(repo *series.Repo, branch string) git.Repo {
+	return git.Repo{Dir: filepath.Join(repo.StateDir(), "edit", branch)}
+}
+
+// Open makes the branch's work tree, or keeps one that shows the same series.
+// It replaces one that holds unsaved work only if told to discard it.
+func Open(ctx context.Context, repo *series.Repo, release *build.Release, discard bool) (git.Repo, error) {
+	tree := WorkTree(repo, release.Name)
+	if _, err := os.Stat(tree.Dir); err == nil && !discard {
+		if current, err := showsSeries(ctx, tree, release.Branch); err != nil || current {
+			return tree, err
+		}
+		if unsaved, err := unsavedWork(ctx, tree); err != nil {
+			return tree, err
+		} else if unsaved != "" {
+			return tree, fault.BadInput("the series of %s has changed, and %s has %s\n%s", release.Name, tree.Dir, unsaved, carryOver(tree, release.Name))
+		}
+	}
+	if _, err := release.Patched(); err != nil { // refuses now what save would refuse later
+		return tree, err
+	}
+	if err := repo.MakeStateDir(); err != nil {
+		return tree, err
+	}
+	fresh := tree.Dir + ".new"
+	if err := os.RemoveAll(fresh); err != nil {
+		return tree, err
+	}
+	err := safefile.NewDir(fresh, func(dir string) error {
+		staged := git.Repo{Dir: dir}
+		if err := Checkout(ctx, staged, release); err != nil {
+			return err
+		}
+		return markSaved(ctx, staged, release.Branch)
+	})
+	if err != nil {
+		return tree, err
+	}
+	if err := os.RemoveAll(tree.Dir); err != nil {
+		return tree, err
+	}
+	return tree, os.Rename(fresh, tree.Dir)
+}
+
+// Checkout makes an empty directory a buildable git repository, with the base,
+// tagged "base", and a commit a patch. It has the modules that the series changes, and those of the paths in also.
+func Checkout(ctx context.Context, tree git.Repo, release *build.Release, also ...string) error {
+	commits, err := commitsOf(release, also)
+	if err != nil {
+		return err
+	}
+	if err := tree.Init(ctx, gitBranch); err != nil {
+		return err
+	}
+	if err := tree.Import(ctx, gitBranch, commits); err != nil {
+		return err
+	}
+	root, err := tree.Text(ctx, "rev-list", "--max-parents=0", "HEAD")
+	if err != nil {
+		return err
+	}
+	_, err = tree.Run(ctx, nil, "tag", baseTag, root)
+	return err
+}
+
+func carryOver(tree git.Repo, branch string) string {
+	return "Move that directory away (mv " + proc.Quote(tree.Dir) + " ...), run `kubequilt edit " + branch +
+		"`, and bring your commits over with `git fetch` and `git cherry-pick`; or drop them with `kubequilt edit " + branch + " --discard`"
+}
+
+// PatchPath is the name that a file of a work tree has in a patch.
+func PatchPath(name string) (string, error) {
+	if build.FromLock(name) {
+		return "", fmt.Errorf("it changes %s, which in a work tree stands for the branch's kubelet.mod; change the version there, or import a patch to upstream's go.mod", name)
+	}
+	return build.PatchPath(name), patch.CheckPath(name)
+}
+
+func commitsOf(release *build.Release, also []string) ([]git.Commit, error) {
+	patched, err := release.Patched()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range also {
+		if _, inModule := source.ImportPath(name); inModule {
+			f, err := patched.Read(name)
+			if patched.Set(name, f); err != nil {
+				return nil, err
+			}
+		}
+	}
+	tree := release.Stock()
+	buildable, err := release.Editable(patched)
+	if err != nil {
+		return nil, err
+	}
+	names, err := buildable.List(".")
+	if err != nil {
+		return nil, err
+	}
+	base, err := commitOf(patch.Header{Author: "kubequilt", Date: release.Released, Subject: "Kubernetes " + release.Base + ", with the locked dependencies"}, buildable, names)
+	if err != nil {
+		return nil, err
+	}
+	commits := []git.Commit{base}
+	for _, e := range release.Entries {
+		before := tree.Clone()
+		if err := release.Push(tree, e); err != nil {
+			return nil, err
+		}
+		changed, err := before.Differences(tree)
+		if err != nil {
+			return nil, err
+		}
+		header := headerOf(e)
+		header.AddTrailer(FixTrailer, e.Fix)
+		c, err := commitOf(header, tree, slices.DeleteFunc(changed, build.FromLock))
+		if err != nil {
+			return nil, err
+		}
+		commits = append(commits, c)
+	}
+	return commits, nil
+}
+
+func commitOf(header patch.Header, tree *patch.Tree, names []string) (git.Commit, error) {
+	c := git.Commit{Header: withIdentity(header), Files: map[string]*patch.File{}}
+	for _, name := range names {
+		var err error
+		if c.Files[build.TreePath(name)], err = tree.Read(name); err != nil {
+			return c, err
+		}
+	}
+	return c, nil
+}
+
+// headerOf fills in what git needs and a bare diff lacks.
+func headerOf(e *series.Entry) patch.Header {
+	h := withIdentity(e.Patch.Header)
+	h.Subject = cmp.Or(h.Subject, e.Fix)
+	return h
+}
+
+func withIdentity(h patch.Header) patch.Header {
+	h.Author = cmp.Or(h.Author, h.Email, "unknown")
+	if h.Date.Unix() < 0 {
+		h.Date = time.Unix(0, 0).UTC()
+	}
+	return h
+}
+
+func markSaved(ctx context.Context, tree git.Repo, branch *series.Branch) error {
+	if _, err := tree.Run(ctx, nil, "config", digestKey, branch.Digest()); err != nil {
+		return err
+	}
+	_, err := tree.Run(ctx, nil, "update-ref", savedRef, "HEAD")
+	return err
+}
+
+func showsSeries(ctx context.Context, tree git.Repo, branch *series.Branch) (bool, error) {
+	digest, err := tree.Text(ctx, "config", "--local", digestKey)
+	return digest == branch.Digest(), err
+}
+
+// unsavedWork describes what replacing the work tree would lose, or is empty.
+func unsavedWork(ctx context.Context, tree git.Repo) (string, error) {
+	if unfinished, err := tree.Unfinished(ctx); err != nil || unfinished != "" {
+		return unfinished, err
+	}
+	commits, err := tree.Text(ctx, "log", "--oneline", "--all", "HEAD", "--not", savedRef) // other branches and the stash too
+	if err != nil || commits == "" {
+		return "", err
+	}
+	return "unsaved commits:\n" + commits, nil
+}
