@@ -11,6 +11,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/port"
 	"github.com/kubequilt/kubequilt/tools/internal/port/merge"
 	"github.com/kubequilt/kubequilt/tools/internal/port/typecheck"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
@@ -32,9 +33,9 @@ func (b *bench) crossPort() error {
 	if err != nil {
 		return err
 	}
-	store, releases := &source.Store{Cache: userCache, Log: log}, make([]*build.Release, len(branches))
+	store, releases := &source.Store{Cache: userCache, Log: log}, make([]*repo.Release, len(branches))
 	for i, branch := range branches {
-		if releases[i], err = build.Open(ctx, store, branch); err != nil {
+		if releases[i], err = repo.Open(ctx, store, branch); err != nil {
 			return err
 		}
 	}
@@ -59,7 +60,7 @@ func (b *bench) crossPort() error {
 	return nil
 }
 
-func (t portTally) add(ctx context.Context, fix string, from, to *build.Release, checker *typecheck.Checker) (_ portTally, err error) {
+func (t portTally) add(ctx context.Context, fix string, from, to *repo.Release, checker *typecheck.Checker) (_ portTally, err error) {
 	request := port.Request{Patch: from.Entry(fix).Patch, Checker: checker}
 	if request.Source, err = from.With(from.Control(from.Entry(fix))); err != nil {
 		return t, err

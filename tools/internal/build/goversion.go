@@ -4,6 +4,8 @@ import (
 	"context"
 	"io/fs"
 	"regexp"
+
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 )
 
 // GoVersions are two toolchains, such as go1.26.8.
@@ -24,7 +26,7 @@ var upstreamGo = []struct {
 }
 
 // GoVersions says which Go builds a release: the branch's pin, or else this machine's.
-func (b *Builder) GoVersions(ctx context.Context, r *Release) (GoVersions, error) {
+func (b *Builder) GoVersions(ctx context.Context, r *repo.Release) (GoVersions, error) {
 	versions := GoVersions{Used: r.Build.Go}
 	for _, place := range upstreamGo {
 		data, _ := fs.ReadFile(r.Source, place.file) // a base has only some of them

@@ -3,68 +3,29 @@ package build
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/modfile"
-	"golang.org/x/mod/semver"
-
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
 )
 
-// DraftLock is a base's go.mod and go.sum with the staging directories, which
-// the module lacks, replaced by the published modules. It lacks their hashes.
-func DraftLock(base *source.Base) (series.Lock, error) {
-	mod, err := readModule(base)
-	if err != nil {
-		return series.Lock{}, err
-	}
-	for _, r := range slices.Clone(mod.Replace) {
-		switch name := r.Old.Path; {
-		case !strings.HasPrefix(r.New.Path, "./staging/"):
-		case source.IsSample(name):
-			err = errors.Join(err, mod.DropReplace(name, ""), mod.DropRequire(name))
-		default:
-			err = errors.Join(err, mod.AddReplace(name, "", name, "v0"+strings.TrimPrefix(base.Version, "v1")))
-		}
-	}
-	if err != nil {
-		return series.Lock{}, err
-	}
-	mod.Cleanup()
-	sum, err := fs.ReadFile(base, "go.sum")
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return series.Lock{}, err
-	}
-	return series.Lock{Mod: modfile.Format(mod.Syntax), Sum: sum}, nil
-}
-
-func readModule(base *source.Base) (*modfile.File, error) {
-	data, err := fs.ReadFile(base, "go.mod")
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", base.Version, err)
-	}
-	return modfile.Parse("go.mod", data, nil)
-}
-
 // NewLock locks the dependencies of a release that has its source and settings.
 // The modules that previous, if not nil, raises above upstream's stay raised
 // until the new base catches up.
-func (b *Builder) NewLock(ctx context.Context, r, previous *Release) (series.Lock, error) {
+func (b *Builder) NewLock(ctx context.Context, r, previous *repo.Release) (series.Lock, error) {
 	draft := *r
 	var err error
-	if draft.Lock, err = DraftLock(r.Source); err == nil && previous != nil {
-		draft.Lock.Mod, err = keepRaised(draft.Lock.Mod, previous)
+	if draft.Lock, err = repo.DraftLock(r.Source); err == nil && previous != nil {
+		draft.Lock.Mod, err = repo.KeepRaised(draft.Lock.Mod, previous)
 	}
 	if err != nil {
 		return series.Lock{}, err
@@ -81,7 +42,7 @@ func (b *Builder) NewLock(ctx context.Context, r, previous *Release) (series.Loc
 
 // complete has Go add to a Buildable tree's lock what the kubelet, its tests and the API server need, and the tests of also.
 // A patched kubelet may not import what no required module has, for which Go would take that day's latest.
-func (b *Builder) complete(ctx context.Context, r *Release, tree *patch.Tree, patched bool, also ...string) (series.Lock, error) {
+func (b *Builder) complete(ctx context.Context, r *repo.Release, tree *patch.Tree, patched bool, also ...string) (series.Lock, error) {
 	dir, err := os.MkdirTemp("", "kubequilt-lock-")
 	if err != nil {
 		return series.Lock{}, err
@@ -120,34 +81,42 @@ func (b *Builder) complete(ctx context.Context, r *Release, tree *patch.Tree, pa
 	return series.Lock{Mod: mod, Sum: sum}, err
 }
 
-func keepRaised(lock []byte, previous *Release) ([]byte, error) {
-	upstream, err := readModule(previous.Source)
+// Buildable is Release.Buildable with whatever else the patches' go.mod makes Go want in the lock.
+func (b *Builder) Buildable(ctx context.Context, r *repo.Release, tree *patch.Tree) (*patch.Tree, error) {
+	buildable, err := r.Buildable(tree)
+	if err != nil || r.Source.Vendored || !repo.ChangesDependencies(tree) {
+		return buildable, err
+	}
+	dir, err := b.Cache.Get(ctx, "locks", r.BuildDigest(tree), func(dir string) error {
+		return b.Log.Stage("locking the patched dependencies of "+r.Name, func() error {
+			lock, err := b.complete(ctx, r, buildable, true, stagedPackages(r, tree)...)
+			if err != nil {
+				return err
+			}
+			return errors.Join(os.WriteFile(filepath.Join(dir, "go.mod"), lock.Mod, 0o644), os.WriteFile(filepath.Join(dir, "go.sum"), lock.Sum, 0o644))
+		})
+	})
 	if err != nil {
 		return nil, err
 	}
-	old, oldErr := modfile.Parse("kubelet.mod", previous.Lock.Mod, nil)
-	mod, newErr := modfile.Parse("go.mod", lock, nil)
-	if err := errors.Join(oldErr, newErr); err != nil {
+	mod, modErr := os.ReadFile(filepath.Join(dir, "go.mod"))
+	sum, err := os.ReadFile(filepath.Join(dir, "go.sum"))
+	if err := errors.Join(modErr, err); err != nil {
 		return nil, err
 	}
-	upstreams, pinned := pinnedVersions(upstream), pinnedVersions(mod)
-	raised := pinnedVersions(old)
-	for _, name := range slices.Sorted(maps.Keys(raised)) {
-		version := raised[name]
-		if upstreams[name] != "" && pinned[name] != "" && semver.Compare(version, upstreams[name]) > 0 && semver.Compare(version, pinned[name]) > 0 {
-			err = errors.Join(err, mod.AddReplace(name, "", name, version))
-		}
+	lock := series.Lock{Mod: mod, Sum: sum}
+	if err := r.CheckRaised(tree, buildable, lock); err != nil {
+		return nil, err
 	}
-	return modfile.Format(mod.Syntax), err
+	return repo.WithLock(buildable, lock)
 }
 
-// pinnedVersions gives each module's version. One that a directory or another module replaces has "".
-func pinnedVersions(mod *modfile.File) map[string]string {
-	versions := requirements(mod)
-	for _, r := range mod.Replace {
-		if versions[r.Old.Path] = r.New.Version; r.New.Path != r.Old.Path {
-			versions[r.Old.Path] = ""
+// stagedPackages lists the staging packages that tree changes and keeps.
+func stagedPackages(r *repo.Release, tree *patch.Tree) (packages []string) {
+	for _, name := range tree.Touched() {
+		if f, _ := tree.Read(name); f != nil && strings.HasPrefix(name, source.StagingDir) && path.Ext(name) == ".go" { // a touched file is in memory
+			packages = append(packages, r.Package(path.Dir(name)))
 		}
 	}
-	return versions
+	return slices.Compact(packages)
 }

@@ -8,12 +8,13 @@ import (
 	"path/filepath"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 )
 
 // overlay returns the directory and flags with which Go builds tree.
-func (b *Builder) overlay(ctx context.Context, r *Release, tree *patch.Tree, scratch string) (string, []string, error) {
-	if changesDependencies(tree) { // Go takes no overlay of a module in its cache
+func (b *Builder) overlay(ctx context.Context, r *repo.Release, tree *patch.Tree, scratch string) (string, []string, error) {
+	if repo.ChangesDependencies(tree) { // Go takes no overlay of a module in its cache
 		buildable, err := b.Buildable(ctx, r, tree)
 		if err != nil {
 			return "", nil, err

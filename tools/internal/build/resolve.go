@@ -8,21 +8,22 @@ import (
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
 )
 
 // ResolveKubelet downloads the modules that Kubelet would, and compiles nothing.
-func (b *Builder) ResolveKubelet(ctx context.Context, r *Release, tree *patch.Tree, arch string) error {
+func (b *Builder) ResolveKubelet(ctx context.Context, r *repo.Release, tree *patch.Tree, arch string) error {
 	return b.resolve(ctx, b.releaseJob(ctx, r, tree, job{arch: arch}), tagsFlag(r.Build.Tags), "./cmd/kubelet")
 }
 
 // ResolveAPIServer is ResolveKubelet for APIServer.
-func (b *Builder) ResolveAPIServer(ctx context.Context, r *Release) error {
+func (b *Builder) ResolveAPIServer(ctx context.Context, r *repo.Release) error {
 	return b.resolve(ctx, b.releaseJob(ctx, r, r.Stock(), job{}), tagsFlag(r.Build.Tags), "./cmd/kube-apiserver")
 }
 
 // ResolveTests is ResolveKubelet for Tests, of the packages in dirs.
-func (b *Builder) ResolveTests(ctx context.Context, r *Release, tree *patch.Tree, dirs []string) error {
+func (b *Builder) ResolveTests(ctx context.Context, r *repo.Release, tree *patch.Tree, dirs []string) error {
 	byTags := map[string][]string{}
 	for _, dir := range dirs {
 		tags := tagsFlag(r.Build.TagsForTests(dir))

@@ -7,18 +7,16 @@ import (
 	"os"
 	"path"
 	"runtime"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
 // Kubelet builds the kubelet of a tree and returns its path in the cache. The
 // label, such as "stock", is for progress. An empty arch is this machine's.
-func (b *Builder) Kubelet(ctx context.Context, r *Release, tree *patch.Tree, label, arch string) (string, error) {
+func (b *Builder) Kubelet(ctx context.Context, r *repo.Release, tree *patch.Tree, label, arch string) (string, error) {
 	if arch != "" && arch != runtime.GOARCH && r.Build.Cgo && os.Getenv("CC") == "" {
 		return "", fault.HostLacks("branch %s builds with cgo, so %s needs a C cross compiler; name one in CC", r.Name, arch)
 	}
@@ -26,11 +24,11 @@ func (b *Builder) Kubelet(ctx context.Context, r *Release, tree *patch.Tree, lab
 }
 
 // APIServer builds a release's stock kube-apiserver.
-func (b *Builder) APIServer(ctx context.Context, r *Release) (string, error) {
+func (b *Builder) APIServer(ctx context.Context, r *repo.Release) (string, error) {
 	return b.command(ctx, r, r.Stock(), "kube-apiserver", "building kube-apiserver "+r.Base, "")
 }
 
-func (b *Builder) command(ctx context.Context, r *Release, tree *patch.Tree, name, stage, arch string) (string, error) {
+func (b *Builder) command(ctx context.Context, r *repo.Release, tree *patch.Tree, name, stage, arch string) (string, error) {
 	flags, err := r.LinkerFlags(tree)
 	if err != nil {
 		return "", err
@@ -41,41 +39,11 @@ func (b *Builder) command(ctx context.Context, r *Release, tree *patch.Tree, nam
 	}))
 }
 
-// LinkerFlags stamps the version as upstream's hack/lib/version.sh does.
-func (r *Release) LinkerFlags(tree *patch.Tree) (string, error) {
-	date, err := r.BuildDate()
-	if err != nil {
-		return "", err
-	}
-	flags := []string{"-s", "-w", "-buildid="}
-	for _, variable := range []string{
-		"gitVersion=" + r.Version(tree), "gitMajor=1", "gitMinor=" + strconv.Itoa(series.Minor(r.Name)),
-		"gitCommit=", "gitTreeState=archive", "buildDate=" + date.Format(time.RFC3339),
-	} {
-		flags = append(flags, "-X k8s.io/client-go/pkg/version."+variable, "-X k8s.io/component-base/version."+variable)
-	}
-	return strings.Join(flags, " "), nil
-}
-
-// BuildDate is SOURCE_DATE_EPOCH or else the base's date. It is never the
-// clock, so that the same inputs give the same binary.
-func (r *Release) BuildDate() (time.Time, error) {
-	epoch := os.Getenv("SOURCE_DATE_EPOCH")
-	if epoch == "" {
-		return time.Unix(max(r.Released.Unix(), 0), 0).UTC(), nil
-	}
-	seconds, err := strconv.ParseInt(epoch, 10, 64)
-	if err != nil || seconds < 0 {
-		return time.Time{}, fault.BadInput("SOURCE_DATE_EPOCH is %q; want seconds since 1970", epoch)
-	}
-	return time.Unix(seconds, 0).UTC(), nil
-}
-
 // ErrNoTests means that a package has no test for this platform.
 var ErrNoTests = errors.New("no test files")
 
 // Tests builds the test binary of the package in dir.
-func (b *Builder) Tests(ctx context.Context, r *Release, tree *patch.Tree, label, dir string, race bool) (string, error) {
+func (b *Builder) Tests(ctx context.Context, r *repo.Release, tree *patch.Tree, label, dir string, race bool) (string, error) {
 	// Today's vet rejects yesterday's upstream code.
 	j := b.releaseJob(ctx, r, tree, job{
 		stage: fmt.Sprintf("building the tests of %s on %s %s", dir, label, r.Name), kind: "tests", output: path.Base(dir) + ".test", pkg: r.Package(dir),

@@ -1,3 +1,4 @@
+// Package build compiles kubelets, their tests and the node's programs.
 package build
 
 import (
@@ -14,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
@@ -28,7 +30,7 @@ type Builder struct {
 	Cache cache.Cache
 	Log   *progress.Log
 	// Local, if set, is a branch on a source of the user's, which takes the place of its module.
-	Local *Release
+	Local *repo.Release
 
 	once   sync.Once
 	env    map[string]string
@@ -123,7 +125,7 @@ func (b *Builder) run(ctx context.Context, j job, out string) error {
 
 // goEnvironment shuts out the user's GOFLAGS and workspace, which would change the result.
 func goEnvironment(cgo bool, arch string) []string {
-	return []string{cgoSetting(cgo), "GOOS=linux", "GOARCH=" + arch, "GOWORK=off", "GOFLAGS=-mod=readonly"}
+	return []string{repo.CgoSetting(cgo), "GOOS=linux", "GOARCH=" + arch, "GOWORK=off", "GOFLAGS=-mod=readonly"}
 }
 
 var (
@@ -173,8 +175,8 @@ func (e *CompileError) Error() string { return e.Failure.Error() }
 
 // releaseJob builds a package of tree by laying its changes over the one
 // pristine copy of its base.
-func (b *Builder) releaseJob(ctx context.Context, r *Release, tree *patch.Tree, j job) job {
-	j.inputs, j.cgo, j.pin = r.digest(tree), r.Build.Cgo, r.Build.Go
+func (b *Builder) releaseJob(ctx context.Context, r *repo.Release, tree *patch.Tree, j job) job {
+	j.inputs, j.cgo, j.pin = r.BuildDigest(tree), r.Build.Cgo, r.Build.Go
 	if j.arch == "" {
 		j.arch = runtime.GOARCH
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/kubequilt/kubequilt"
 	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
@@ -79,27 +80,27 @@ func (a *app) outputDir(branch string) string {
 }
 
 // releases opens the branch that args names, or all of them if it names none.
-func (a *app) releases(ctx context.Context, args []string) ([]*build.Release, error) {
+func (a *app) releases(ctx context.Context, args []string) ([]*repo.Release, error) {
 	branches, err := a.repo.Select(branchOrAll(args))
 	if err != nil {
 		return nil, err
 	}
 	if a.source != "" {
 		r, err := a.localRelease(ctx, branches)
-		return []*build.Release{r}, err
+		return []*repo.Release{r}, err
 	}
-	releases := make([]*build.Release, len(branches))
+	releases := make([]*repo.Release, len(branches))
 	var group errgroup.Group
 	for i, branch := range branches {
 		group.Go(func() (err error) {
-			releases[i], err = build.Open(ctx, a.store, branch)
+			releases[i], err = repo.Open(ctx, a.store, branch)
 			return err
 		})
 	}
 	return releases, group.Wait()
 }
 
-func (a *app) release(ctx context.Context, name string) (*build.Release, error) {
+func (a *app) release(ctx context.Context, name string) (*repo.Release, error) {
 	branch, err := a.repo.Branch(name)
 	if err != nil {
 		return nil, err
@@ -107,7 +108,7 @@ func (a *app) release(ctx context.Context, name string) (*build.Release, error) 
 	if a.source != "" {
 		return a.localRelease(ctx, []*series.Branch{branch})
 	}
-	return build.Open(ctx, a.store, branch)
+	return repo.Open(ctx, a.store, branch)
 }
 
 func branchOrAll(args []string) string {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/exchange/inplace"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
@@ -67,7 +67,7 @@ func (a *app) applyOut(ctx context.Context, branch, out string, stock bool) erro
 	})
 }
 
-func (a *app) patchedWhole(ctx context.Context, r *build.Release) (*patch.Tree, error) {
+func (a *app) patchedWhole(ctx context.Context, r *repo.Release) (*patch.Tree, error) {
 	tree, err := r.Patched()
 	if err != nil {
 		return nil, err

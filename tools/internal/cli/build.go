@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -67,7 +67,7 @@ architecture goes to _output/BRANCH/ARCH/.`,
 }
 
 // buildKubelet builds a kubelet and puts it in the branch's output directory.
-func (a *app) buildKubelet(ctx context.Context, r *build.Release, stock bool, arch string) (builtKubelet, error) {
+func (a *app) buildKubelet(ctx context.Context, r *repo.Release, stock bool, arch string) (builtKubelet, error) {
 	entries, label, name := r.Entries, "patched", "kubelet"
 	if stock {
 		entries, label, name = nil, "stock", "kubelet.stock"

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/kubequilt/kubequilt"
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/cli"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
@@ -36,7 +36,7 @@ func TestShippedSeries(t *testing.T) {
 		t.Fatalf("%d branches: %v", len(branches), err)
 	}
 	for _, b := range branches {
-		r, err := build.Open(t.Context(), store, b)
+		r, err := repo.Open(t.Context(), store, b)
 		must(t, err)
 		t.Run(b.Name+"/quilt", func(t *testing.T) { compareWith(t, r, pushWithQuilt) })
 		t.Run(b.Name+"/git", func(t *testing.T) { compareWith(t, r, pushWithGit) })
@@ -44,7 +44,7 @@ func TestShippedSeries(t *testing.T) {
 }
 
 // compareWith has another tool patch the stock copies of the files that a series touches.
-func compareWith(t *testing.T, r *build.Release, push func(t *testing.T, r *build.Release, repo, dir string)) {
+func compareWith(t *testing.T, r *repo.Release, push func(t *testing.T, r *repo.Release, repo, dir string)) {
 	patched, err := r.Patched()
 	must(t, err)
 	repo, dir, want := t.TempDir(), t.TempDir(), map[string]string{}
@@ -73,7 +73,7 @@ func compareWith(t *testing.T, r *build.Release, push func(t *testing.T, r *buil
 	}
 }
 
-func pushWithQuilt(t *testing.T, r *build.Release, repo, dir string) {
+func pushWithQuilt(t *testing.T, r *repo.Release, repo, dir string) {
 	if _, err := exec.LookPath("quilt"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip("quilt is not installed")
 	}
@@ -85,7 +85,7 @@ func pushWithQuilt(t *testing.T, r *build.Release, repo, dir string) {
 	}
 }
 
-func pushWithGit(t *testing.T, r *build.Release, repo, dir string) {
+func pushWithGit(t *testing.T, r *repo.Release, repo, dir string) {
 	am := []string{"am"}
 	for _, e := range r.Entries {
 		am = append(am, filepath.Join(repo, e.File()))

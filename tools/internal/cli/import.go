@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/exchange/importer"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 )
 
@@ -68,11 +68,11 @@ func (a *app) importPatches(ctx context.Context, what string, f *importFlags) er
 		return err
 	}
 	f.Repo = a.repo
-	f.Open = func(ctx context.Context, b *series.Branch) (*build.Release, error) {
+	f.Open = func(ctx context.Context, b *series.Branch) (*repo.Release, error) {
 		if a.source != "" {
 			return a.localRelease(ctx, []*series.Branch{b})
 		}
-		return build.Open(ctx, a.store, b)
+		return repo.Open(ctx, a.store, b)
 	}
 	report, err := f.Import(ctx, in, f.to)
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/build/packaging"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -87,7 +87,7 @@ upstream's kubelet package. The same inputs give the same bytes.`,
 }
 
 // packageKubelet writes all of a branch's packages, or none.
-func (a *app) packageKubelet(ctx context.Context, r *build.Release, options packaging.Options, formats []packaging.Format, dir string) (packagedKubelet, error) {
+func (a *app) packageKubelet(ctx context.Context, r *repo.Release, options packaging.Options, formats []packaging.Format, dir string) (packagedKubelet, error) {
 	k, err := packaging.Build(ctx, a.builder, r, options)
 	if err != nil {
 		return packagedKubelet{}, err

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/port"
 	"github.com/kubequilt/kubequilt/tools/internal/port/typecheck"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -138,11 +138,11 @@ func (a *app) portRequest(ctx context.Context, p *patch.Patch, f portFlags) (por
 		request.Checker = typecheck.ForDir(a.builder, a.path(f.to))
 		return request, nil
 	}
-	release := &build.Release{Branch: &series.Branch{Name: series.BranchOf(f.to), Config: series.Config{Base: f.to}}, Source: target}
+	release := &repo.Release{Branch: &series.Branch{Name: series.BranchOf(f.to), Config: series.Config{Base: f.to}}, Source: target}
 	for _, b := range providers.Branches {
 		if b.Hash == target.Hash {
 			var err error
-			if release, err = build.Open(ctx, a.store, b); err != nil {
+			if release, err = repo.Open(ctx, a.store, b); err != nil {
 				return request, err
 			}
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
@@ -106,7 +106,7 @@ func (a *app) results(ctx context.Context, args []string, branches []*series.Bra
 
 // askSource fills in, from the base's source, what an older report does not record.
 func (a *app) askSource(ctx context.Context, r *report.Result, b *series.Branch) error {
-	release, err := build.Open(ctx, a.store, b)
+	release, err := repo.Open(ctx, a.store, b)
 	if err != nil {
 		return err
 	}

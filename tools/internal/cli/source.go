@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -25,7 +25,7 @@ func (a *app) sourceFlag(cmd *cobra.Command) {
 }
 
 // localRelease opens --source for the one of these branches whose version it has.
-func (a *app) localRelease(ctx context.Context, branches []*series.Branch) (*build.Release, error) {
+func (a *app) localRelease(ctx context.Context, branches []*series.Branch) (*repo.Release, error) {
 	local, err := a.openSource(ctx)
 	if err != nil {
 		return nil, err
@@ -44,8 +44,8 @@ func (a *app) openSource(ctx context.Context) (*source.Local, error) {
 }
 
 // useSource makes local the branch's base for the rest of the command.
-func (a *app) useSource(ctx context.Context, local *source.Local, branch *series.Branch) (_ *build.Release, err error) {
-	if a.builder.Local, err = build.OpenLocal(ctx, local, branch); err != nil {
+func (a *app) useSource(ctx context.Context, local *source.Local, branch *series.Branch) (_ *repo.Release, err error) {
+	if a.builder.Local, err = repo.OpenLocal(ctx, local, branch); err != nil {
 		return nil, err
 	}
 	for _, warning := range local.Warnings {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/verify"
@@ -35,7 +35,7 @@ Writes report.html, report.json, junit.xml and the logs to _output/BRANCH/. The 
 				return err
 			}
 			if options.Fix != "" && args[0] == series.All {
-				if releases = slices.DeleteFunc(releases, func(r *build.Release) bool { return r.Entry(options.Fix) == nil }); len(releases) == 0 {
+				if releases = slices.DeleteFunc(releases, func(r *repo.Release) bool { return r.Entry(options.Fix) == nil }); len(releases) == 0 {
 					return fault.BadInput("no branch carries %q; `kubequilt status` shows the fixes", options.Fix)
 				}
 			}

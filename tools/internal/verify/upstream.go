@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/verify/node"
 	"github.com/kubequilt/kubequilt/tools/internal/verify/unit"
@@ -17,7 +17,7 @@ import (
 // Move is one fix on the way from one base of its branch to another.
 type Move struct {
 	Suite    *node.Suite
-	Old, New *build.Release
+	Old, New *repo.Release
 	Fix      *series.Entry
 	// WithFix is the old base with the fix, which has the files of its unit proofs.
 	WithFix *patch.Tree
@@ -32,10 +32,10 @@ func (m Move) Upstream(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	for _, side := range []struct {
-		release *build.Release
+		release *repo.Release
 		want    contract.Outcome
 	}{{m.New, contract.Green}, {m.Old, contract.Red}} {
-		for _, run := range []func(context.Context, *build.Release, contract.Outcome) (*contract.Result, error){m.unitProofs, m.nodeProofs} {
+		for _, run := range []func(context.Context, *repo.Release, contract.Outcome) (*contract.Result, error){m.unitProofs, m.nodeProofs} {
 			switch other, err := run(ctx, side.release, side.want); {
 			case err != nil:
 				return false, err
@@ -53,7 +53,7 @@ func (m Move) Upstream(ctx context.Context) (bool, error) {
 }
 
 // unitProofs returns the first result that is not the wanted one, or nil.
-func (m Move) unitProofs(ctx context.Context, r *build.Release, want contract.Outcome) (*contract.Result, error) {
+func (m Move) unitProofs(ctx context.Context, r *repo.Release, want contract.Outcome) (*contract.Result, error) {
 	for _, proof := range m.Fix.UnitProofs() {
 		tree, err := withProof(r.Stock(), m.WithFix, m.Fix, proof)
 		if err != nil {
@@ -73,7 +73,7 @@ func (m Move) unitProofs(ctx context.Context, r *build.Release, want contract.Ou
 }
 
 // nodeProofs is unitProofs for the node specs.
-func (m Move) nodeProofs(ctx context.Context, r *build.Release, want contract.Outcome) (*contract.Result, error) {
+func (m Move) nodeProofs(ctx context.Context, r *repo.Release, want contract.Outcome) (*contract.Result, error) {
 	if len(m.Fix.NodeProofs()) == 0 {
 		return nil, nil
 	}

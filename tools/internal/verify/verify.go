@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -51,7 +51,7 @@ func (o Options) narrowing() (flags []string) {
 
 // Branch verifies a release and writes its report. No outcome is ever cached.
 // A proof that fails is in the report; the error is for a run that could not finish.
-func Branch(ctx context.Context, suite *node.Suite, release *build.Release, options Options) (*report.Report, error) {
+func Branch(ctx context.Context, suite *node.Suite, release *repo.Release, options Options) (*report.Report, error) {
 	v := &verifier{Options: options, suite: suite, release: release, report: report.New(release.Name, release.Base), fixes: release.Entries}
 	if options.Fix != "" {
 		e := release.Entry(options.Fix)
@@ -82,7 +82,7 @@ func Branch(ctx context.Context, suite *node.Suite, release *build.Release, opti
 type verifier struct {
 	Options
 	suite   *node.Suite
-	release *build.Release
+	release *repo.Release
 	report  *report.Report
 	fixes   []*series.Entry
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
@@ -74,7 +75,7 @@ func (req Request) resolve(ctx context.Context, cold *node.Suite, branch *series
 }
 
 // hasVendor reports whether r is on a source of the user's that holds its dependencies.
-func hasVendor(r *build.Release) bool {
+func hasVendor(r *repo.Release) bool {
 	return r != nil && r.Source.Origin() != nil && r.Source.Origin().Vendor
 }
 
@@ -92,7 +93,7 @@ func present(tree *patch.Tree, dirs []string) []string {
 
 // controlsWithOtherNeeds finds, among the parts of a series that `verify` builds,
 // the few that can need a module which the stock and the patched tree do not.
-func controlsWithOtherNeeds(r *build.Release, patched *patch.Tree) ([]*patch.Tree, error) {
+func controlsWithOtherNeeds(r *repo.Release, patched *patch.Tree) ([]*patch.Tree, error) {
 	seen := needs{}
 	if _, err := seen.add(patched, patched.Touched()); err != nil {
 		return nil, err

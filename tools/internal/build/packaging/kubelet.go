@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
@@ -46,7 +47,7 @@ type Kubelet struct {
 	// Deviations are the branch's, and those of this build.
 	Deviations []string
 
-	release     *build.Release
+	release     *repo.Release
 	binary      []byte
 	digest      string // of binary
 	info        *buildinfo.BuildInfo
@@ -57,7 +58,7 @@ type Kubelet struct {
 }
 
 // Check refuses what cannot be packaged. It compiles nothing.
-func Check(r *build.Release, o Options) error {
+func Check(r *repo.Release, o Options) error {
 	if !slices.Contains(Architectures, o.Arch) {
 		return fault.BadInput("there are no packages for the architecture %q; choose one of: %s", o.Arch, strings.Join(Architectures, ", "))
 	}
@@ -75,7 +76,7 @@ func Check(r *build.Release, o Options) error {
 }
 
 // Build compiles the patched kubelet of a release that has passed Check.
-func Build(ctx context.Context, b *build.Builder, r *build.Release, o Options) (*Kubelet, error) {
+func Build(ctx context.Context, b *build.Builder, r *repo.Release, o Options) (*Kubelet, error) {
 	tree, err := r.Patched()
 	if err != nil {
 		return nil, err

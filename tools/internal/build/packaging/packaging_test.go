@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 )
 
@@ -23,7 +23,7 @@ func TestPlain(t *testing.T) {
 }
 
 func TestPrereleaseVersion(t *testing.T) {
-	k := Kubelet{release: &build.Release{Branch: &series.Branch{Config: series.Config{Base: "v1.38.0-rc.1", Revision: 2}}}}
+	k := Kubelet{release: &repo.Release{Branch: &series.Branch{Config: series.Config{Base: "v1.38.0-rc.1", Revision: 2}}}}
 	if got, want := k.PackageVersion(), "1.38.0~rc.1+kubequilt-2"; got != want {
 		t.Errorf("the version is %s, want %s", got, want)
 	}

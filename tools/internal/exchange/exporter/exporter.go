@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 )
 
@@ -50,7 +50,7 @@ type Result struct {
 }
 
 // Prepare applies the branch's series to its base.
-func Prepare(r *build.Release) (*Series, error) {
+func Prepare(r *repo.Release) (*Series, error) {
 	s := &Series{branch: r.Branch, stock: r.Stock()}
 	before := s.stock
 	for _, e := range r.Entries {

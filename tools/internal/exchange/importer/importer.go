@@ -14,9 +14,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/exchange/exporter"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
@@ -26,7 +26,7 @@ import (
 type Importer struct {
 	Repo *series.Repo
 	// Open gives a branch its base.
-	Open     func(context.Context, *series.Branch) (*build.Release, error)
+	Open     func(context.Context, *series.Branch) (*repo.Release, error)
 	Position Position
 	// KeepGoing passes over a patch that does not fit, and takes the rest.
 	KeepGoing bool
@@ -46,7 +46,7 @@ type item struct {
 type run struct {
 	*Importer
 	draft   *series.Draft
-	release *build.Release
+	release *repo.Release
 	report  *Report
 	tree    *patch.Tree
 	entries []*series.Entry

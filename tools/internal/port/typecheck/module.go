@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -30,11 +30,11 @@ type module struct {
 	vendored bool
 }
 
-func releaseModule(r *build.Release) (*module, error) {
+func releaseModule(r *repo.Release) (*module, error) {
 	m := &module{BuildSettings: r.Build, lock: r.Lock}
 	if len(m.lock.Mod) == 0 {
 		var err error
-		if m.lock, err = build.DraftLock(r.Source); err != nil {
+		if m.lock, err = repo.DraftLock(r.Source); err != nil {
 			return nil, err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/port/merge"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 )
 
 // The rules of Repair's notes.
@@ -48,8 +49,8 @@ func newChecker(builder *build.Builder, name string, open func() (*module, error
 }
 
 // ForRelease checks changes to a release with its build settings. A release
-// with an empty Lock gets build.DraftLock.
-func ForRelease(builder *build.Builder, release *build.Release) *Checker {
+// with an empty Lock gets repo.DraftLock.
+func ForRelease(builder *build.Builder, release *repo.Release) *Checker {
 	return newChecker(builder, release.Source.Version, func() (*module, error) { return releaseModule(release) })
 }
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/port/gofmt"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -26,7 +26,7 @@ type Result struct {
 }
 
 // Branch checks a series. The error is for input that cannot be checked at all.
-func Branch(r *build.Release) (Result, error) {
+func Branch(r *repo.Release) (Result, error) {
 	c := checker{Release: r, result: Result{Branch: r.Name, Base: r.Base, Patches: len(r.Entries), Problems: []string{}, Unproven: []string{}}}
 	tree := r.Stock()
 	for i, e := range r.Entries {
@@ -52,7 +52,7 @@ func Branch(r *build.Release) (Result, error) {
 }
 
 type checker struct {
-	*build.Release
+	*repo.Release
 	result Result
 }
 

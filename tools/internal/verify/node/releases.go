@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubequilt/kubequilt"
-	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
@@ -21,7 +21,7 @@ func (s *Suite) apiServer(ctx context.Context) (string, error) {
 	return s.Builder.APIServer(ctx, release)
 }
 
-func (s *Suite) newest(ctx context.Context) (*build.Release, error) {
+func (s *Suite) newest(ctx context.Context) (*repo.Release, error) {
 	pinned, err := s.pinned()
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func (s *Suite) stockKubelets(ctx context.Context, branch *series.Branch, batche
 }
 
 // releaseOf opens the branch of a minor. Zero stands for the tested branch.
-func (s *Suite) releaseOf(ctx context.Context, tested *series.Branch, minor int) (*build.Release, error) {
+func (s *Suite) releaseOf(ctx context.Context, tested *series.Branch, minor int) (*repo.Release, error) {
 	if minor == 0 {
 		return s.Builder.Open(ctx, s.Store, tested)
 	}
@@ -86,7 +86,7 @@ func (s *Suite) pinned() ([]pin, error) {
 	return pinned, nil
 }
 
-func (s *Suite) open(ctx context.Context, p pin) (*build.Release, error) {
+func (s *Suite) open(ctx context.Context, p pin) (*repo.Release, error) {
 	branch, err := p.repo.Branch(p.name)
 	if err != nil {
 		return nil, err

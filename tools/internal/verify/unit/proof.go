@@ -9,6 +9,7 @@ import (
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
@@ -17,7 +18,7 @@ import (
 // Runner builds and runs one release's tests.
 type Runner struct {
 	Builder *build.Builder
-	Release *build.Release
+	Release *repo.Release
 	Race    bool
 }
 

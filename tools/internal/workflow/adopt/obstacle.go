@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
@@ -67,7 +67,7 @@ func (m *merge) try(ctx context.Context) (string, error) {
 	if m.Store == nil {
 		return "", nil
 	}
-	release, err := build.Open(ctx, m.Store, m.result)
+	release, err := repo.Open(ctx, m.Store, m.result)
 	if err != nil {
 		return "", err
 	}

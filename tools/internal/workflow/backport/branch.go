@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -63,7 +63,7 @@ func (w *Workflow) NewBranch(ctx context.Context, name, version, from string) (*
 }
 
 // newRelease gives a base its settings and its lock, after the model of the nearest branch.
-func (o *operation) newRelease(ctx context.Context, name, version string) (*build.Release, error) {
+func (o *operation) newRelease(ctx context.Context, name, version string) (*repo.Release, error) {
 	branches, err := o.Repo.Select(series.All)
 	if err != nil {
 		return nil, err
@@ -83,17 +83,17 @@ func (o *operation) newRelease(ctx context.Context, name, version string) (*buil
 	}
 	model := nearest(models, minor, anyBranch)
 	// The model's base only shows which modules its lock raises, and a built-in branch lists those as deviations.
-	var previous *build.Release
+	var previous *repo.Release
 	if len(branches) > 0 || slices.ContainsFunc(model.Build.Deviations, moduleVersion.MatchString) {
-		if previous, err = build.Open(ctx, o.Store, model); err != nil {
+		if previous, err = repo.Open(ctx, o.Store, model); err != nil {
 			return nil, err
 		}
 	}
-	r := &build.Release{Source: base, Branch: &series.Branch{Name: name, Config: series.Config{
+	r := &repo.Release{Source: base, Branch: &series.Branch{Name: name, Config: series.Config{
 		Base: version, Hash: base.Hash, Released: base.Released, Revision: 1,
 		Build: settingsFor(base, minor, model.Build), Needs: needsOf(minor), Omitted: inherited(branches, base, minor),
 	}}}
-	upstream, err := build.DraftLock(base)
+	upstream, err := repo.DraftLock(base)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/kubequilt/kubequilt"
-	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/workflow/adopt"
@@ -129,7 +129,7 @@ func (o *operation) learnUpstream(b, ours *series.Branch, fixes []string) error 
 }
 
 // builtInRelease is a new branch with the settings, lock and omissions of the built-in one on its base, or nil.
-func (o *operation) builtInRelease(name string, base *source.Base, branches []*series.Branch) (*build.Release, error) {
+func (o *operation) builtInRelease(name string, base *source.Base, branches []*series.Branch) (*repo.Release, error) {
 	all, err := builtInBranches()
 	ours := named(all, name)
 	if err != nil || ours == nil || ours.Base != base.Version {
@@ -139,7 +139,7 @@ func (o *operation) builtInRelease(name string, base *source.Base, branches []*s
 		o.Warnings = append(o.Warnings, fmt.Sprintf("the %s that was downloaded has the hash %s, and upstream's release has %s; check `go env GOPROXY`", base.Version, base.Hash, ours.Hash))
 		return nil, nil
 	}
-	r := &build.Release{Source: base, Branch: ours.Emptied()}
+	r := &repo.Release{Source: base, Branch: ours.Emptied()}
 	if r.Lock, err = ours.Lock(); err != nil {
 		return nil, err
 	}

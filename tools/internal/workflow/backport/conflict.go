@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/port"
 	"github.com/kubequilt/kubequilt/tools/internal/port/merge"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
@@ -84,10 +84,10 @@ const upstreamDir = "_upstream/"
 func inWorkTree[T any](files map[string]T) map[string]T {
 	moved := map[string]T{}
 	for name, f := range files {
-		if build.FromLock(name) {
+		if repo.FromLock(name) {
 			name = upstreamDir + name
 		}
-		moved[build.TreePath(name)] = f
+		moved[repo.TreePath(name)] = f
 	}
 	return moved
 }
@@ -181,7 +181,7 @@ func (o *operation) readWorkTree(ctx context.Context, t *target) (*patch.Tree, e
 	disk, resolved := patch.NewTree(os.DirFS(work.Dir)), t.tree.Clone()
 	for _, onDisk := range slices.AppendSeq(names, maps.Keys(inWorkTree(o.Stop.Written))) { // git may be told to ignore a new file
 		name, err := edit.PatchPath(onDisk)
-		if upstream, ok := strings.CutPrefix(onDisk, upstreamDir); ok && build.FromLock(upstream) {
+		if upstream, ok := strings.CutPrefix(onDisk, upstreamDir); ok && repo.FromLock(upstream) {
 			name, err = upstream, nil
 		}
 		if info, statErr := os.Lstat(filepath.Join(work.Dir, onDisk)); statErr == nil && info.Size() > patch.MaxSize {

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/port"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -55,7 +55,7 @@ func (w *Workflow) Rebase(ctx context.Context, branch, onto string, proofs Proof
 		if err != nil {
 			return err
 		}
-		lock, err := w.Builder.NewLock(ctx, &build.Release{Branch: old.Branch, Source: base}, old)
+		lock, err := w.Builder.NewLock(ctx, &repo.Release{Branch: old.Branch, Source: base}, old)
 		if err != nil {
 			return err
 		}
@@ -74,12 +74,12 @@ func (w *Workflow) Rebase(ctx context.Context, branch, onto string, proofs Proof
 }
 
 // current opens a branch as it is on disk, and refuses one whose series does not apply.
-func (o *operation) current(ctx context.Context, branch string) (*build.Release, error) {
+func (o *operation) current(ctx context.Context, branch string) (*repo.Release, error) {
 	b, err := o.Repo.Branch(branch)
 	if err != nil {
 		return nil, err
 	}
-	release, err := build.Open(ctx, o.Store, b)
+	release, err := repo.Open(ctx, o.Store, b)
 	if err == nil {
 		_, err = release.Patched()
 	}
@@ -87,7 +87,7 @@ func (o *operation) current(ctx context.Context, branch string) (*build.Release,
 }
 
 // renew plans to port a series, from one patch on, to whatever will be under each.
-func (o *operation) renew(old *build.Release, first int) {
+func (o *operation) renew(old *repo.Release, first int) {
 	o.Input = &input{Patches: hold(old.Entries...), Origins: []origin{{Name: old.Base, Version: old.Base, Minor: series.Minor(old.Name)}}}
 	for _, e := range old.Entries[first:] {
 		o.Steps = append(o.Steps, &step{Branch: old.Name, Fix: e.Fix, InPlace: true})
@@ -159,7 +159,7 @@ func (w *Workflow) Drop(ctx context.Context, fix, branch string, why series.Omis
 				return fault.BadInput("on %s, %s requires %s; drop that first, or give --status upstream if the base has the fix", branch, e.Fix, fix)
 			}
 		}
-		release, err := build.Open(ctx, w.Store, b)
+		release, err := repo.Open(ctx, w.Store, b)
 		if err != nil {
 			return err
 		}

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing/fstest"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
@@ -201,7 +201,7 @@ func (o *operation) checkSeries(ctx context.Context) error {
 		if !slices.Contains(o.Branches, b.Name) || slices.ContainsFunc(o.Results, func(r *Result) bool { return r.Branch == b.Name && r.Status == Conflict }) {
 			continue
 		}
-		release, err := build.Open(ctx, o.Store, b)
+		release, err := repo.Open(ctx, o.Store, b)
 		if err == nil {
 			_, err = release.Patched()
 		}

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/port"
 	"github.com/kubequilt/kubequilt/tools/internal/port/typecheck"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 )
 
@@ -29,7 +29,7 @@ type step struct {
 type target struct {
 	*step
 	// release has only the patches that come before the step's.
-	release *build.Release
+	release *repo.Release
 	tree    *patch.Tree
 	branch  *series.Branch
 	draft   *series.Draft
@@ -52,7 +52,7 @@ func (o *operation) target(ctx context.Context, s *step) (t *target, err error) 
 		}
 		before.Entries = before.Entries[:i:i]
 	}
-	if t.release, err = build.Open(ctx, o.Store, &before); err != nil {
+	if t.release, err = repo.Open(ctx, o.Store, &before); err != nil {
 		return nil, err
 	}
 	if !o.state.NoTypecheck && o.checkers[s.Branch] == nil {

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -38,7 +38,7 @@ func WorkTree(repo *series.Repo, branch string) git.Repo {
 
 // Open makes the branch's work tree, or keeps one that shows the same series.
 // It replaces one that holds unsaved work only if told to discard it.
-func Open(ctx context.Context, repo *series.Repo, release *build.Release, discard bool) (git.Repo, error) {
+func Open(ctx context.Context, repo *series.Repo, release *repo.Release, discard bool) (git.Repo, error) {
 	tree := WorkTree(repo, release.Name)
 	if _, err := os.Stat(tree.Dir); err == nil && !discard {
 		if current, err := showsSeries(ctx, tree, release.Branch); err != nil || current {
@@ -78,7 +78,7 @@ func Open(ctx context.Context, repo *series.Repo, release *build.Release, discar
 
 // Checkout makes an empty directory a buildable git repository, with the base,
 // tagged "base", and a commit a patch. It has the modules that the series changes, and those of the paths in also.
-func Checkout(ctx context.Context, tree git.Repo, release *build.Release, also ...string) error {
+func Checkout(ctx context.Context, tree git.Repo, release *repo.Release, also ...string) error {
 	commits, err := commitsOf(release, also)
 	if err != nil {
 		return err
@@ -104,13 +104,13 @@ func carryOver(tree git.Repo, branch string) string {
 
 // PatchPath is the name that a file of a work tree has in a patch.
 func PatchPath(name string) (string, error) {
-	if build.FromLock(name) {
+	if repo.FromLock(name) {
 		return "", fmt.Errorf("it changes %s, which in a work tree stands for the branch's kubelet.mod; change the version there, or import a patch to upstream's go.mod", name)
 	}
-	return build.PatchPath(name), patch.CheckPath(name)
+	return repo.PatchPath(name), patch.CheckPath(name)
 }
 
-func commitsOf(release *build.Release, also []string) ([]git.Commit, error) {
+func commitsOf(release *repo.Release, also []string) ([]git.Commit, error) {
 	patched, err := release.Patched()
 	if err != nil {
 		return nil, err
@@ -148,7 +148,7 @@ func commitsOf(release *build.Release, also []string) ([]git.Commit, error) {
 		}
 		header := headerOf(e)
 		header.AddTrailer(FixTrailer, e.Fix)
-		c, err := commitOf(header, tree, slices.DeleteFunc(changed, build.FromLock))
+		c, err := commitOf(header, tree, slices.DeleteFunc(changed, repo.FromLock))
 		if err != nil {
 			return nil, err
 		}
@@ -161,7 +161,7 @@ func commitOf(header patch.Header, tree *patch.Tree, names []string) (git.Commit
 	c := git.Commit{Header: withIdentity(header), Files: map[string]*patch.File{}}
 	for _, name := range names {
 		var err error
-		if c.Files[build.TreePath(name)], err = tree.Read(name); err != nil {
+		if c.Files[repo.TreePath(name)], err = tree.Read(name); err != nil {
 			return c, err
 		}
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -107,7 +107,7 @@ func entryOf(c git.Commit, draft *series.Draft, branch *series.Branch, tree *pat
 	old, rewritten := branch.Entry(fix), patch.Patch{}
 	if old != nil { // a work tree does not show its changes to go.mod and the like, so they stay
 		rewritten = *old.Patch
-		hidden := slices.DeleteFunc(slices.Clone(old.Patch.Files), func(f *gitdiff.File) bool { return !build.FromLock(cmp.Or(f.NewName, f.OldName)) })
+		hidden := slices.DeleteFunc(slices.Clone(old.Patch.Files), func(f *gitdiff.File) bool { return !repo.FromLock(cmp.Or(f.NewName, f.OldName)) })
 		if err := tree.Apply(&patch.Patch{Files: hidden}); err != nil {
 			return nil, err
 		}

@@ -1,12 +1,9 @@
-package build
+package repo
 
 import (
-	"context"
 	"errors"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,8 +44,8 @@ func FromLock(name string) bool {
 	return slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, name) || path.Dir(name)+"/" == source.VendorDir
 }
 
-// changesDependencies reports whether the lock alone does not give tree's dependencies.
-func changesDependencies(tree *patch.Tree) bool {
+// ChangesDependencies reports whether the lock alone does not give tree's dependencies.
+func ChangesDependencies(tree *patch.Tree) bool {
 	return slices.ContainsFunc(tree.Touched(), func(name string) bool {
 		_, inModule := source.ImportPath(name)
 		return inModule || FromLock(name)
@@ -61,8 +58,8 @@ func (r *Release) Buildable(tree *patch.Tree) (*patch.Tree, error) {
 	if r.Source.Vendored {
 		return tree.Clone(), nil
 	}
-	if !changesDependencies(tree) {
-		return withLock(tree, r.Lock)
+	if !ChangesDependencies(tree) {
+		return WithLock(tree, r.Lock)
 	}
 	l, err := r.layout(tree)
 	if err != nil {
@@ -92,7 +89,7 @@ func (r *Release) Buildable(tree *patch.Tree) (*patch.Tree, error) {
 
 // Editable is the stock tree made Buildable, with room in it for the changes of patched.
 func (r *Release) Editable(patched *patch.Tree) (*patch.Tree, error) {
-	if !changesDependencies(patched) {
+	if !ChangesDependencies(patched) {
 		return r.Buildable(r.Stock())
 	}
 	l, err := r.layout(patched)
@@ -111,47 +108,8 @@ func (r *Release) Editable(patched *patch.Tree) (*patch.Tree, error) {
 	return l.finish()
 }
 
-// Buildable is Release.Buildable with whatever else the patches' go.mod makes Go want in the lock.
-func (b *Builder) Buildable(ctx context.Context, r *Release, tree *patch.Tree) (*patch.Tree, error) {
-	buildable, err := r.Buildable(tree)
-	if err != nil || r.Source.Vendored || !changesDependencies(tree) {
-		return buildable, err
-	}
-	dir, err := b.Cache.Get(ctx, "locks", r.digest(tree), func(dir string) error {
-		return b.Log.Stage("locking the patched dependencies of "+r.Name, func() error {
-			lock, err := b.complete(ctx, r, buildable, true, r.stagedPackages(tree)...)
-			if err != nil {
-				return err
-			}
-			return errors.Join(os.WriteFile(filepath.Join(dir, "go.mod"), lock.Mod, 0o644), os.WriteFile(filepath.Join(dir, "go.sum"), lock.Sum, 0o644))
-		})
-	})
-	if err != nil {
-		return nil, err
-	}
-	mod, modErr := os.ReadFile(filepath.Join(dir, "go.mod"))
-	sum, err := os.ReadFile(filepath.Join(dir, "go.sum"))
-	if err := errors.Join(modErr, err); err != nil {
-		return nil, err
-	}
-	lock := series.Lock{Mod: mod, Sum: sum}
-	if err := r.checkRaised(tree, buildable, lock); err != nil {
-		return nil, err
-	}
-	return withLock(buildable, lock)
-}
-
-// stagedPackages lists the staging packages that tree changes and keeps.
-func (r *Release) stagedPackages(tree *patch.Tree) (packages []string) {
-	for _, name := range tree.Touched() {
-		if f, _ := tree.Read(name); f != nil && strings.HasPrefix(name, source.StagingDir) && path.Ext(name) == ".go" { // a touched file is in memory
-			packages = append(packages, r.Package(path.Dir(name)))
-		}
-	}
-	return slices.Compact(packages)
-}
-
-func withLock(tree *patch.Tree, lock series.Lock) (*patch.Tree, error) {
+// WithLock returns tree with lock as its go.mod and go.sum, and with no vendor/ or workspace.
+func WithLock(tree *patch.Tree, lock series.Lock) (*patch.Tree, error) {
 	tree = tree.Clone()
 	vendored, err := tree.List("vendor")
 	for _, name := range append(vendored, "go.work", "go.work.sum") {

@@ -1,4 +1,4 @@
-package build
+package repo
 
 import (
 	"bytes"
@@ -179,5 +179,5 @@ func (l *layout) unpack(name string, v module.Version) error {
 
 func (l *layout) finish() (*patch.Tree, error) {
 	l.mod.Cleanup()
-	return withLock(l.out, series.Lock{Mod: modfile.Format(l.mod.Syntax), Sum: l.sums})
+	return WithLock(l.out, series.Lock{Mod: modfile.Format(l.mod.Syntax), Sum: l.sums})
 }

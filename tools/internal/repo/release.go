@@ -1,12 +1,16 @@
-// Package build compiles kubelets, their tests and the node's programs.
-package build
+// Package repo joins a branch to its source. A Release is what every command
+// works on: it gives the stock tree, the patched tree, and the tree that Go builds.
+package repo
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
@@ -72,8 +76,8 @@ func (r *Release) Push(tree *patch.Tree, e *series.Entry) error {
 	return nil
 }
 
-// digest identifies the source and settings of a build of tree.
-func (r *Release) digest(tree *patch.Tree) string {
+// BuildDigest identifies the source and settings of a build of tree.
+func (r *Release) BuildDigest(tree *patch.Tree) string {
 	return cache.Key(r.Source.Hash, string(r.Lock.Mod), string(r.Lock.Sum), fmt.Sprint(r.Build.Cgo, r.Build.Tags)+r.Build.Go, tree.Digest())
 }
 
@@ -82,17 +86,48 @@ func (r *Release) Version(tree *patch.Tree) string {
 	if len(tree.Touched()) == 0 {
 		return r.Base
 	}
-	return r.Base + "+" + cmp.Or(r.Build.VersionSuffix, defaultSuffix) + "." + r.digest(tree)[:digestLength]
+	return r.Base + "+" + cmp.Or(r.Build.VersionSuffix, defaultSuffix) + "." + r.BuildDigest(tree)[:digestLength]
 }
 
 // GoCommand is the plain command that builds the kubelet in a Buildable tree.
 func (r *Release) GoCommand() string {
-	return fmt.Sprintf("%s go build -trimpath -tags=%s ./cmd/kubelet", cgoSetting(r.Build.Cgo), strings.Join(r.Build.Tags, ","))
+	return fmt.Sprintf("%s go build -trimpath -tags=%s ./cmd/kubelet", CgoSetting(r.Build.Cgo), strings.Join(r.Build.Tags, ","))
 }
 
-func cgoSetting(on bool) string {
+// CgoSetting is the environment variable that turns cgo on or off.
+func CgoSetting(on bool) string {
 	if on {
 		return "CGO_ENABLED=1"
 	}
 	return "CGO_ENABLED=0"
+}
+
+// BuildDate is SOURCE_DATE_EPOCH or else the base's date. It is never the
+// clock, so that the same inputs give the same binary.
+func (r *Release) BuildDate() (time.Time, error) {
+	epoch := os.Getenv("SOURCE_DATE_EPOCH")
+	if epoch == "" {
+		return time.Unix(max(r.Released.Unix(), 0), 0).UTC(), nil
+	}
+	seconds, err := strconv.ParseInt(epoch, 10, 64)
+	if err != nil || seconds < 0 {
+		return time.Time{}, fault.BadInput("SOURCE_DATE_EPOCH is %q; want seconds since 1970", epoch)
+	}
+	return time.Unix(seconds, 0).UTC(), nil
+}
+
+// LinkerFlags stamps the version as upstream's hack/lib/version.sh does.
+func (r *Release) LinkerFlags(tree *patch.Tree) (string, error) {
+	date, err := r.BuildDate()
+	if err != nil {
+		return "", err
+	}
+	flags := []string{"-s", "-w", "-buildid="}
+	for _, variable := range []string{
+		"gitVersion=" + r.Version(tree), "gitMajor=1", "gitMinor=" + strconv.Itoa(series.Minor(r.Name)),
+		"gitCommit=", "gitTreeState=archive", "buildDate=" + date.Format(time.RFC3339),
+	} {
+		flags = append(flags, "-X k8s.io/client-go/pkg/version."+variable, "-X k8s.io/component-base/version."+variable)
+	}
+	return strings.Join(flags, " "), nil
 }

@@ -1,4 +1,4 @@
-package build
+package repo
 
 import (
 	"bytes"
@@ -34,7 +34,7 @@ func (r *Release) checkStrayBumps(after *patch.Tree, p *patch.Patch) error {
 	for _, f := range p.Files {
 		staged, _ := path.Match(source.StagingDir+"k8s.io/*/go.mod", f.NewName)
 		inside, _ := source.ImportPath(f.NewName)
-		if f.NewName != vendorList && (!staged || source.IsSample(inside)) {
+		if f.NewName != VendorList && (!staged || source.IsSample(inside)) {
 			continue
 		}
 		was, wasErr := r.Source.Pins(r.Stock())
@@ -110,9 +110,9 @@ func settings(replaces []*modfile.Replace, godebugs []*modfile.Godebug) (lines [
 	return lines
 }
 
-// checkRaised refuses a lock in which Go has raised a module that a replace line of ours holds back.
+// CheckRaised refuses a lock in which Go has raised a module that a replace line of ours holds back.
 // The kubelet would have the older code, and `go version -m` would name the newer.
-func (r *Release) checkRaised(tree, buildable *patch.Tree, completed series.Lock) error {
+func (r *Release) CheckRaised(tree, buildable *patch.Tree, completed series.Lock) error {
 	patched, patchedErr := moduleOf(tree)
 	draft, draftErr := moduleOf(buildable)
 	stock, stockErr := modfile.Parse("kubelet.mod", r.Lock.Mod, nil)
@@ -133,9 +133,9 @@ func (r *Release) checkRaised(tree, buildable *patch.Tree, completed series.Lock
 	return nil
 }
 
-// checkVendorList refuses a replace line that the patches change and vendor/ does not follow.
+// CheckVendorList refuses a replace line that the patches change and vendor/ does not follow.
 // Go lets that pass in a go.mod older than 1.14, builds the old code, and reports the new version.
-func (r *Release) checkVendorList(tree *patch.Tree, list []byte) error {
+func (r *Release) CheckVendorList(tree *patch.Tree, list []byte) error {
 	if !tree.IsTouched("go.mod") {
 		return nil
 	}
@@ -155,11 +155,11 @@ func (r *Release) checkVendorList(tree *patch.Tree, list []byte) error {
 	var reasons strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(vendored)) {
 		if pin, ok := is[name]; ok && pin != was[name] && !pin.Staged && pin.Version != vendored[name] {
-			fmt.Fprintf(&reasons, "  %s: go.mod has %s, and %s has %s\n", name, pin.Version, vendorList, vendored[name])
+			fmt.Fprintf(&reasons, "  %s: go.mod has %s, and %s has %s\n", name, pin.Version, VendorList, vendored[name])
 		}
 	}
 	if reasons.Len() > 0 {
-		return inconsistentVendor(reasons.String())
+		return InconsistentVendor(reasons.String())
 	}
 	return nil
 }
