@@ -1,5 +1,5 @@
 // Package soak plays a seeded random sequence of steps on the node, and checks
-// invariants after each. docs/soak.md describes both.
+// invariants after each. docs/node.md describes both.
 package soak
 
 import (
