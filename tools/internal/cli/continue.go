@@ -29,7 +29,7 @@ go on with the remaining patches and branches.`,
 		return a.conclude(a.workflow(f).Continue(ctx, skip))
 	})
 	f.registerTypecheck(cmd)
-	cmd.Flags().StringVar(&why.Reason, "skip", "", "leave the conflicting fix out of that branch, for `REASON`")
+	cmd.Flags().StringVar(&why.Reason, "skip", "", "leave the conflicting fix, or the change that amend brings, out of that branch, for `REASON`")
 	registerStatus(cmd, &why)
 	return cmd
 }
@@ -37,7 +37,7 @@ go on with the remaining patches and branches.`,
 func (a *app) abortCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "abort",
-		Short: "Give up an unfinished backport, rebase, new branch or drop",
+		Short: "Give up an unfinished backport, amend, rebase, new branch or drop",
 		Long:  "Leave every series as it was before the command, and remove its work tree and its resolutions.",
 		Args:  cobra.NoArgs,
 		RunE: a.action(func(context.Context, []string) error {

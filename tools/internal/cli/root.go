@@ -72,7 +72,7 @@ Exit codes: 0 done; 1 a check, test or proof failed; 2 bad usage or input;
 	root.AddCommand(
 		a.statusCommand(), a.checkCommand(), a.applyCommand(), a.buildCommand(),
 		a.testCommand(), a.e2eCommand(), a.soakCommand(), a.verifyCommand(), a.editCommand(), a.saveCommand(), a.doctorCommand(),
-		a.portCommand(), a.backportCommand(), a.rebaseCommand(), a.branchCommand(), a.dropCommand(), a.continueCommand(), a.abortCommand(),
+		a.portCommand(), a.backportCommand(), a.amendCommand(), a.diffCommand(), a.rebaseCommand(), a.branchCommand(), a.dropCommand(), a.continueCommand(), a.abortCommand(),
 		a.initCommand(), a.updateCommand(), a.importCommand(), a.exportCommand(), a.fetchCommand(),
 		a.packageCommand(), a.reportCommand(), a.ciCommand(), a.outdatedCommand(), a.cacheCommand(), a.manCommand(),
 	)

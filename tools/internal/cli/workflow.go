@@ -38,7 +38,7 @@ func (a *app) conclude(r *backport.Report, err error) error {
 		return errors.New("a conflict needs a person; without --dry-run, it is left in a work tree")
 	}
 	return fmt.Errorf("a conflict needs a person, and no series changes until the last is resolved. Resolve it in\n  %s\n"+
-		"then run `kubequilt continue`. To leave the fix out: `kubequilt continue --skip REASON`. To give up: `kubequilt abort`", proc.Quote(r.WorkTree))
+		"then run `kubequilt continue`. To leave that change out: `kubequilt continue --skip REASON`. To give up: `kubequilt abort`", proc.Quote(r.WorkTree))
 }
 
 func describeOperation(t *text, r *backport.Report) {

@@ -97,6 +97,14 @@ func (b *Branch) Entry(fix string) *Entry {
 	return nil
 }
 
+// Carried is Entry for a fix that the user has named.
+func (b *Branch) Carried(fix string) (*Entry, error) {
+	if e := b.Entry(fix); e != nil {
+		return e, nil
+	}
+	return nil, fault.BadInput("branch %s does not carry %q; `kubequilt status %s` shows what it does", b.Name, fix, b.Name)
+}
+
 // Clone copies the branch, so that its entries and omissions can change.
 func (b *Branch) Clone() *Branch {
 	clone := b.Emptied()

@@ -125,39 +125,60 @@ func (o *operation) resume(ctx context.Context, skip *series.Omission) error {
 	if err != nil {
 		return err
 	}
-	result := o.Stop.Result
 	if skip != nil {
 		if err := skip.Validate(); err != nil {
 			return fault.BadInput("--skip: %w", err)
 		}
+	}
+	if o.amends(t.step) {
+		return o.resumeAmend(ctx, t, skip)
+	}
+	result := o.Stop.Result
+	if skip != nil {
 		result.Outcome, result.HunksByHand, result.OthersByHand = port.Outcome{Status: Dropped}, 0, 0
 		return o.leaveOut(t, result, *skip)
 	}
-	if t.tree.Digest() != o.Stop.Target {
-		return o.changedMeanwhile("a patch of " + t.Branch)
-	}
-	v := &variant{version: o.Stop.Version}
-	if v.Entry, err = o.Stop.Patch.entry(); err != nil {
+	v, err := o.accept(ctx, t)
+	switch {
+	case err != nil || result.Status == Conflict:
 		return err
+	case result.Status == Present:
+		return o.leaveOut(t, result, series.Omission{Status: series.Upstream, Reason: "Its conflict with " + t.release.Base + " was resolved by hand to no change."})
+	}
+	if err := o.learn(); err != nil {
+		return err
+	}
+	return o.carry(ctx, t, v, result)
+}
+
+// accept puts the work tree through the gate, and makes the outcome that of the stop's result.
+func (o *operation) accept(ctx context.Context, t *target) (v *variant, err error) {
+	if t.tree.Digest() != o.Stop.Target {
+		return nil, o.changedMeanwhile("a patch of " + t.Branch)
+	}
+	v = &variant{version: o.Stop.Version}
+	if v.Entry, err = o.Stop.Patch.entry(); err != nil {
+		return nil, err
 	}
 	resolved, err := o.readWorkTree(ctx, t)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	outcome, err := port.Accept(ctx, o.request(ctx, t, v), resolved)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	result := o.Stop.Result
 	rewrites := slices.DeleteFunc(outcome.Notes, func(n merge.Note) bool { return slices.Contains(result.Notes, n) })
 	outcome.Notes = slices.Concat(result.Notes, rewrites)
-	switch result.Outcome = *outcome; outcome.Status {
-	case Conflict:
-		return nil
-	case Present:
-		return o.leaveOut(t, result, series.Omission{Status: series.Upstream, Reason: "Its conflict with " + t.release.Base + " was resolved by hand to no change."})
-	}
+	result.Outcome = *outcome
+	return v, nil
+}
+
+// learn remembers how the person resolved the conflicts of the stop.
+func (o *operation) learn() error {
 	for name, marked := range o.Stop.Written {
-		f, err := outcome.Tree.Read(name)
+		f, err := o.Stop.Result.Tree.Read(name)
 		if err != nil {
 			return err
 		}
@@ -165,7 +186,7 @@ func (o *operation) resume(ctx context.Context, skip *series.Omission) error {
 			o.Resolutions.learn(string(marked.Bytes()), string(f.Data))
 		}
 	}
-	return o.carry(ctx, t, v, result)
+	return nil
 }
 
 // readWorkTree is the target with the files as they are on disk.
@@ -180,6 +201,9 @@ func (o *operation) readWorkTree(ctx context.Context, t *target) (*patch.Tree, e
 	}
 	disk, resolved := patch.NewTree(os.DirFS(work.Dir)), t.tree.Clone()
 	for _, onDisk := range slices.AppendSeq(names, maps.Keys(inWorkTree(o.Stop.Written))) { // git may be told to ignore a new file
+		if onDisk == messageFile && o.amends(t.step) {
+			continue
+		}
 		name, err := edit.PatchPath(onDisk)
 		if upstream, ok := strings.CutPrefix(onDisk, upstreamDir); ok && repo.FromLock(upstream) {
 			name, err = upstream, nil

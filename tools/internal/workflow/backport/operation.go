@@ -43,8 +43,9 @@ type state struct {
 	// Steps are those still to do.
 	Steps []*step
 	// Input is the patches, unless they come from the repository's other branches.
-	Input  *input
-	Proofs *Proofs // of a rebase
+	Input    *input
+	Proofs   *Proofs    // of a rebase
+	Amending *amendment `json:",omitempty"`
 	// Stop is set while the first step waits for a person.
 	Stop        *stop
 	Results     []*Result
@@ -189,7 +190,7 @@ func (o *operation) run(ctx context.Context) (*Report, error) {
 func (w *Workflow) Continue(ctx context.Context, skip *series.Omission) (report *Report, err error) {
 	err = w.locked(func(o *operation) error {
 		if o.Command == "" {
-			return fault.BadInput("there is nothing to continue: no backport, rebase, new branch or drop is unfinished")
+			return fault.BadInput("there is nothing to continue: no backport, amend, rebase, new branch or drop is unfinished")
 		}
 		o.state.NoTypecheck = o.state.NoTypecheck || w.NoTypecheck
 		err := o.checkUnchanged()
@@ -212,7 +213,7 @@ func (w *Workflow) Continue(ctx context.Context, skip *series.Omission) (report 
 func (w *Workflow) Abort() (command string, err error) {
 	err = w.locked(func(o *operation) error {
 		if command = o.Command; command == "" {
-			return fault.BadInput("there is nothing to abort: no backport, rebase, new branch or drop is unfinished")
+			return fault.BadInput("there is nothing to abort: no backport, amend, rebase, new branch or drop is unfinished")
 		}
 		if o.Writing {
 			if err := o.restore(); err != nil {

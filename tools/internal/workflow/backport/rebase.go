@@ -150,10 +150,11 @@ func (w *Workflow) Drop(ctx context.Context, fix, branch string, why series.Omis
 		if err != nil {
 			return err
 		}
-		i := slices.Index(b.Entries, b.Entry(fix))
-		if i < 0 {
-			return fault.BadInput("branch %s does not carry %q; `kubequilt status %s` shows what it does", branch, fix, branch)
+		dropped, err := b.Carried(fix)
+		if err != nil {
+			return err
 		}
+		i := slices.Index(b.Entries, dropped)
 		for _, e := range b.Entries {
 			if why.Status != series.Upstream && slices.Contains(e.Requires(), fix) {
 				return fault.BadInput("on %s, %s requires %s; drop that first, or give --status upstream if the base has the fix", branch, e.Fix, fix)

@@ -74,6 +74,14 @@ func (o *operation) do(ctx context.Context, s *step) error {
 	if err != nil {
 		return err
 	}
+	if o.amends(s) {
+		return o.amend(ctx, t)
+	}
+	if o.Amending != nil {
+		if fits, err := o.passOver(ctx, t); err != nil || fits {
+			return err
+		}
+	}
 	result := &Result{Branch: s.Branch, Fix: s.Fix}
 	if standing := t.branch.Status(s.Fix); !s.InPlace && (standing.Status == series.Carried || standing.Status == series.Upstream) {
 		result.Status, result.Remarks = Present, []string{string(standing.Status) + ": " + standing.Reason}
@@ -167,7 +175,7 @@ func (o *operation) carry(ctx context.Context, t *target, v *variant, result *Re
 		return err
 	}
 	e, old := series.NewEntry(t.Fix, result.Patch), t.branch.Entry(t.Fix)
-	if old != nil && old.Patch.Turns(t.tree, result.Tree) {
+	if old != nil && old.Patch.Turns(t.tree, result.Tree) && !o.amends(t.step) {
 		e = old
 	} else if twin := t.draft.Twin(t.Fix, result.Patch.Header, t.tree, result.Tree); twin != nil {
 		e = twin

@@ -93,6 +93,9 @@ func outwards(targets []string, sources []int) (ordered []string) {
 
 // variantFor finds what a step ports from.
 func (o *operation) variantFor(ctx context.Context, s *step, branches []*series.Branch) (*variant, error) {
+	if o.Amending != nil {
+		return o.laterVariant(ctx, s)
+	}
 	if o.Input != nil && o.Input.Offers[s.Fix].Patch.Raw != nil {
 		return o.offeredVariant(ctx, o.Input.Offers[s.Fix])
 	}
