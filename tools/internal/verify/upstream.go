@@ -55,12 +55,12 @@ func (m Move) Upstream(ctx context.Context) (bool, error) {
 // unitProofs returns the first result that is not the wanted one, or nil.
 func (m Move) unitProofs(ctx context.Context, r *repo.Release, want contract.Outcome) (*contract.Result, error) {
 	for _, proof := range m.Fix.UnitProofs() {
-		tree, err := withProof(r.Stock(), m.WithFix, m.Fix, proof)
+		files, err := unit.ReadProofFiles(m.WithFix, m.Fix, proof.Dir)
 		if err != nil {
 			return nil, err
 		}
 		logFile := filepath.Join(m.LogDir, r.Base, m.Fix.Fix+"."+proof.Test+".log")
-		result, err := unit.Runner{Builder: m.Suite.Builder, Release: r}.Prove(ctx, tree, r.Base, proof, logFile)
+		result, err := unit.Runner{Builder: m.Suite.Builder, Release: r}.Prove(ctx, files.AddTo(r.Stock()), r.Base, proof, logFile)
 		if err != nil {
 			return nil, err
 		}

@@ -21,7 +21,6 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 	"github.com/kubequilt/kubequilt/tools/internal/verify/node"
 	"github.com/kubequilt/kubequilt/tools/internal/verify/report"
-	"github.com/kubequilt/kubequilt/tools/internal/verify/unit"
 )
 
 // Options choose what is proven.
@@ -113,10 +112,8 @@ func (v *verifier) run(ctx context.Context) (err error) {
 			v.report.Unproven = append(v.report.Unproven, e.Fix)
 		}
 	}
-	for _, stale := range []string{"logs", "report.json", "junit.xml", "report.html"} {
-		if err := os.RemoveAll(filepath.Join(v.Out, stale)); err != nil {
-			return err
-		}
+	if err := v.removeEarlierRun(); err != nil {
+		return err
 	}
 	if !v.UnitOnly { // before the long builds, so that a missing program shows at once
 		if _, err := v.suite.Host.NodePrograms(ctx, v.release.Needs); err != nil {
@@ -138,6 +135,18 @@ func (v *verifier) run(ctx context.Context) (err error) {
 	})
 	conclude(v.report)
 	return nil
+}
+
+// removeEarlierRun keeps the logs under --fix, since most are those of other fixes.
+func (v *verifier) removeEarlierRun() (err error) {
+	stale := []string{"report.json", "junit.xml", "report.html"}
+	if v.Fix == "" {
+		stale = append(stale, "logs")
+	}
+	for _, name := range stale {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(v.Out, name)))
+	}
+	return err
 }
 
 func (v *verifier) subject(label string, entries []*series.Entry) (*subject, error) {
@@ -190,66 +199,6 @@ func (v *verifier) buildKubelets(ctx context.Context) (err error) {
 	versions, err := v.suite.Builder.GoVersions(ctx, v.release)
 	v.report.Go, v.report.UpstreamGo = versions.Used, versions.Upstream
 	return err
-}
-
-func (v *verifier) unitProofs(ctx context.Context) error {
-	for _, e := range v.fixes {
-		for _, proof := range e.UnitProofs() {
-			test, err := v.unitProof(ctx, e, proof)
-			if err != nil {
-				return err
-			}
-			v.report.Proofs = append(v.report.Proofs, test)
-		}
-	}
-	return nil
-}
-
-func (v *verifier) unitProof(ctx context.Context, e *series.Entry, proof series.UnitProof) (*report.Test, error) {
-	sides, err := v.sides(e)
-	if err != nil {
-		return nil, err
-	}
-	withFix, err := v.release.With(v.release.Entries[:slices.Index(v.release.Entries, e)+1])
-	if err != nil {
-		return nil, err
-	}
-	test := &report.Test{Fix: e.Fix, Kind: report.Unit, Name: proof.String(), Runs: map[report.Side]contract.Result{}}
-	results := map[*subject]contract.Result{}
-	for _, side := range report.Sides {
-		s := sides[side]
-		if s == nil {
-			continue
-		}
-		if _, ran := results[s]; !ran {
-			tree := s.tree
-			if side == report.Stock || side == report.Control {
-				if tree, err = withProof(tree, withFix, e, proof); err != nil {
-					return nil, err
-				}
-			}
-			logFile := filepath.Join(v.logDir(), s.Label, e.Fix+"."+proof.Test+".log")
-			if results[s], err = (unit.Runner{Builder: v.suite.Builder, Release: v.release}).Prove(ctx, tree, s.Label, proof, logFile); err != nil {
-				return nil, err
-			}
-			v.suite.Builder.Log.Printf("  %-5s on %s: %s", results[s].Outcome, s.Label, proof.Test)
-		}
-		test.Runs[side] = results[s]
-	}
-	return test, nil
-}
-
-// withProof is a tree that lacks a fix, with only the files of its proof added.
-func withProof(tree, withFix *patch.Tree, e *series.Entry, proof series.UnitProof) (*patch.Tree, error) {
-	tree = tree.Clone()
-	for _, name := range e.ProofFiles(proof.Dir) {
-		f, err := withFix.Read(name)
-		if err != nil {
-			return nil, err
-		}
-		tree.Set(name, f)
-	}
-	return tree, nil
 }
 
 func (v *verifier) missingProof(e *series.Entry, name, why string) {
