@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
+	"syscall"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
@@ -77,6 +79,26 @@ func (c *Container) View() workload.View {
 func (c *Container) Running() bool {
 	_, err := c.Look()
 	return err == nil
+}
+
+// RunsAs reports whether the container's process is the one that a status calls
+// containerID. It tells a current status from one of an earlier instance.
+func (c *Container) RunsAs(containerID string) bool {
+	conn, err := net.Dial("unix", filepath.Join(c.dir, workload.Socket))
+	if err != nil {
+		return false
+	}
+	defer func() { _ = conn.Close() }()
+	raw, err := conn.(*net.UnixConn).SyscallConn()
+	c.pod.node.Must(err)
+	var peer *syscall.Ucred
+	c.pod.node.Must(raw.Control(func(fd uintptr) {
+		peer, err = syscall.GetsockoptUcred(int(fd), syscall.SOL_SOCKET, syscall.SO_PEERCRED)
+	}))
+	c.pod.node.Must(err)
+	cgroups, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", peer.Pid)) // the process may have ended
+	_, id, _ := strings.Cut(containerID, "://")
+	return id != "" && strings.Contains(string(cgroups), id)
 }
 
 // LastStart returns what the container saw when it last started, even if it has

@@ -11,17 +11,20 @@ import (
 
 // Metrics returns the samples of the kubelet's /metrics by series, written as
 // the kubelet writes it: name{label="value"}.
-func (n *Node) Metrics() map[string]float64 {
+func (n *Node) Metrics() map[string]float64 { return parseMetrics(string(n.askKubelet("/metrics"))) }
+
+// askKubelet gets a path of the kubelet's read-only port.
+func (n *Node) askKubelet(path string) []byte {
 	client := http.Client{Timeout: callTimeout}
-	response, err := client.Get(fmt.Sprintf("http://127.0.0.1:%d/metrics", readOnlyPort))
+	response, err := client.Get(fmt.Sprintf("http://127.0.0.1:%d%s", readOnlyPort, path))
 	n.Must(err)
 	defer func() { _ = response.Body.Close() }()
 	text, err := io.ReadAll(response.Body)
 	n.Must(err)
 	if response.StatusCode != http.StatusOK {
-		n.fail(fmt.Errorf("the kubelet's /metrics: %s: %.300s", response.Status, text))
+		n.fail(fmt.Errorf("the kubelet's %s: %s: %.300s", path, response.Status, text))
 	}
-	return parseMetrics(string(text))
+	return text
 }
 
 var sampleLine = regexp.MustCompile(`^([a-zA-Z_:][\w:]*(?:\{.*\})?) (\S+)`)

@@ -120,10 +120,15 @@ func (n *Node) Reset() {
 // Reboot cuts the power and boots again: every container dies, and state on
 // disk stays. Device plugins register again unless they are held back.
 func (n *Node) Reboot() {
+	n.PowerCycle()
+	n.RestartKubelet()
+}
+
+// PowerCycle is Reboot, up to the point at which the kubelet would start.
+func (n *Node) PowerCycle() {
 	n.powerOff()
 	n.Must(sandbox.NewBootID())
 	n.StartRuntime()
-	n.RestartKubelet()
 }
 
 func (n *Node) powerOff() {

@@ -59,6 +59,20 @@ func ExtraContainer(name string, resources ...Resources) PodOption {
 	})
 }
 
+// Sidecar adds an init container that runs beside the main one, which kubelets do from 1.29.
+func Sidecar(name string, resources ...Resources) PodOption {
+	return Tweak(func(pod *v1.Pod) {
+		sidecar := newContainer(pod, name, workload.Serve, resources)
+		sidecar.RestartPolicy = new(v1.ContainerRestartPolicyAlways)
+		pod.Spec.InitContainers = append(pod.Spec.InitContainers, sidecar)
+	})
+}
+
+// Critical makes the pod one for which the kubelet preempts others.
+func Critical() PodOption {
+	return Tweak(func(pod *v1.Pod) { pod.Spec.PriorityClassName = "system-node-critical" })
+}
+
 // SecretVolume mounts a secret in the main container.
 func SecretVolume(name string) PodOption {
 	return Tweak(func(pod *v1.Pod) {

@@ -3,6 +3,7 @@ package node
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -89,8 +90,13 @@ func (p *process) crash() error {
 
 // log is what this instance has written.
 func (p *process) log() string {
-	log, _ := os.ReadFile(logPath(p.name)) // without it, the exit status must do
-	return string(log[min(p.logOffset, int64(len(log))):])
+	file, err := os.Open(logPath(p.name))
+	if err != nil {
+		return "" // the exit status must do
+	}
+	defer func() { _ = file.Close() }()
+	log, _ := io.ReadAll(io.NewSectionReader(file, p.logOffset, math.MaxInt64-p.logOffset))
+	return string(log)
 }
 
 // await waits until check returns nil, unless the process crashes.

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net"
@@ -8,9 +9,11 @@ import (
 	"sync/atomic"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
+	cri "k8s.io/cri-api/pkg/apis/runtime/v1"
 )
 
 const runtimeProxySocket = "/run/runtime-proxy.sock"
@@ -18,10 +21,12 @@ const runtimeProxySocket = "/run/runtime-proxy.sock"
 // RuntimeProxy stands between the kubelet and containerd. It passes on every
 // gRPC call, of any CRI version, except those that a spec makes it fail.
 type RuntimeProxy struct {
+	node    *Node
 	server  *grpc.Server
 	runtime *grpc.ClientConn
 
 	failing           atomic.Bool
+	failingStops      atomic.Bool
 	refusedUnfiltered atomic.Int64
 }
 
@@ -29,11 +34,15 @@ type RuntimeProxy struct {
 // only if its Config has the proxy's Endpoint as containerRuntimeEndpoint.
 func (n *Node) StartRuntimeProxy() *RuntimeProxy {
 	runtime, err := grpc.NewClient("unix://"+RuntimeSocket, grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithDefaultCallOptions(grpc.ForceCodec(rawCodec{})))
+		grpc.WithDefaultCallOptions(grpc.ForceCodec(rawCodec{})),
+		// After a reboot, the kubelet must not find the proxy still backing off.
+		grpc.WithConnectParams(grpc.ConnectParams{
+			Backoff: backoff.Config{BaseDelay: PollPeriod, Multiplier: 1, MaxDelay: PollPeriod}, MinConnectTimeout: callTimeout,
+		}))
 	n.Must(err)
 	listener, err := net.Listen("unix", runtimeProxySocket)
 	n.Must(err)
-	p := &RuntimeProxy{runtime: runtime}
+	p := &RuntimeProxy{node: n, runtime: runtime}
 	p.server = grpc.NewServer(grpc.ForceServerCodec(rawCodec{}), grpc.UnknownServiceHandler(p.forward))
 	go func() { _ = p.server.Serve(listener) }() // the kubelet reports a proxy that is gone
 	return p
@@ -47,6 +56,23 @@ func (p *RuntimeProxy) FailLists() { p.failing.Store(true) }
 
 // MendLists undoes FailLists.
 func (p *RuntimeProxy) MendLists() { p.failing.Store(false) }
+
+// FailSandboxStops makes StopPodSandbox fail until MendSandboxStops, as it does
+// while the daemon of a CNI plugin is away.
+func (p *RuntimeProxy) FailSandboxStops() { p.failingStops.Store(true) }
+
+// MendSandboxStops undoes FailSandboxStops.
+func (p *RuntimeProxy) MendSandboxStops() { p.failingStops.Store(false) }
+
+// AwaitRuntime waits until the proxy has found a containerd that was just started.
+func (p *RuntimeProxy) AwaitRuntime() {
+	p.node.Await("the runtime proxy to connect", func() error {
+		_, err := call(func(ctx context.Context) (any, error) {
+			return nil, p.runtime.Invoke(ctx, cri.RuntimeService_Version_FullMethodName, new([]byte), new([]byte))
+		})
+		return err
+	})
+}
 
 // RefusedStartupLists counts the failed calls of ListContainers that had no
 // filter. A kubelet makes those to start its resource managers; its periodic
@@ -71,6 +97,9 @@ func (p *RuntimeProxy) forward(_ any, kubelet grpc.ServerStream) error {
 			p.refusedUnfiltered.Add(1)
 		}
 		return status.Error(codes.Unavailable, "the runtime cannot list now")
+	}
+	if p.failingStops.Load() && path.Base(method) == "StopPodSandbox" {
+		return status.Error(codes.Unknown, "failed to destroy the network of the sandbox")
 	}
 
 	runtime, err := p.runtime.NewStream(kubelet.Context(), &grpc.StreamDesc{ServerStreams: true}, method)
