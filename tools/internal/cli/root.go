@@ -1,4 +1,4 @@
-// Package cli has a file a command: flags in, one call, output out.
+// Package cli has one file per command: flags in, one call, output out.
 package cli
 
 import (
@@ -58,10 +58,10 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "kubequilt",
 		Short: "Apply, build and prove patch series for the kubelet",
 		Long: `kubequilt carries fixes for the Kubernetes kubelet on several release branches, and
-proves each one: red on the stock kubelet, green on the patched one.
+proves each fix with a test that fails on the stock kubelet and passes on the patched one.
 
-Exit codes: 0 done; 1 a check, test or proof failed; 2 bad usage or input;
-3 the machine lacks something.`,
+Exit codes: 0 done; 1 a check, test or proof failed, or a conflict needs a person;
+2 bad usage or input; 3 the machine lacks something.`,
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -69,20 +69,33 @@ Exit codes: 0 done; 1 a check, test or proof failed; 2 bad usage or input;
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	a.registerBundle(root)
-	root.AddCommand(
-		a.statusCommand(), a.checkCommand(), a.applyCommand(), a.buildCommand(),
-		a.testCommand(), a.e2eCommand(), a.soakCommand(), a.verifyCommand(), a.editCommand(), a.saveCommand(), a.doctorCommand(),
-		a.portCommand(), a.backportCommand(), a.amendCommand(), a.diffCommand(), a.rebaseCommand(), a.branchCommand(), a.dropCommand(), a.continueCommand(), a.abortCommand(),
-		a.initCommand(), a.updateCommand(), a.importCommand(), a.exportCommand(), a.fetchCommand(),
-		a.packageCommand(), a.reportCommand(), a.ciCommand(), a.outdatedCommand(), a.cacheCommand(), a.manCommand(),
-	)
+	addGroup(root, "Inspect a series:", a.statusCommand(), a.checkCommand(), a.outdatedCommand())
+	addGroup(root, "Build and package:", a.applyCommand(), a.buildCommand(), a.packageCommand(), a.fetchCommand())
+	addGroup(root, "Test and prove:", a.verifyCommand(), a.testCommand(), a.e2eCommand(), a.soakCommand(), a.reportCommand())
+	addGroup(root, "Change a series:",
+		a.editCommand(), a.saveCommand(), a.backportCommand(), a.rebaseCommand(), a.branchCommand(), a.dropCommand(),
+		a.continueCommand(), a.abortCommand(), a.portCommand())
+	addGroup(root, "Keep your own repository:", a.initCommand(), a.updateCommand(), a.importCommand(), a.exportCommand(), a.ciCommand())
+	const setUp = "Set up the machine:"
+	addGroup(root, setUp, a.doctorCommand(), a.cacheCommand(), a.manCommand())
+	root.SetCompletionCommandGroupID(setUp)
+	root.SetHelpCommandGroupID(setUp)
 	return root
+}
+
+// addGroup adds commands that --help lists together under one title.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 // releaseVersion is set by the linker in `make dist`.
 var releaseVersion string
 
-// toolVersion is the release's, the module's, or the commit's in a build from a checkout.
+// toolVersion is the release's version, or else the module's. In a build from a checkout, that names the commit.
 func toolVersion() string {
 	var module string
 	if info, ok := debug.ReadBuildInfo(); ok {
