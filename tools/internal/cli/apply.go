@@ -21,8 +21,10 @@ func (a *app) applyCommand() *cobra.Command {
 		Use:   "apply BRANCH (--out DIR | --source DIR --in-place)",
 		Short: "Write a branch's patched source tree",
 		Long: `Write the base with the series applied. The branch's lock becomes the tree's go.mod and
-go.sum, so that plain "go build" works in it. A --source with a vendor/ keeps its own.
-With --in-place, patch that checkout, which must be clean: with the whole series or not at all.`,
+go.sum, so that plain "go build" works in it. A --source that has a vendor/ keeps its own
+go.mod and go.sum.
+With --in-place, patch the --source checkout itself. It must be clean, and it gets either the
+whole series or nothing.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(),
 		RunE: a.action(func(ctx context.Context, args []string) error {
@@ -33,7 +35,7 @@ With --in-place, patch that checkout, which must be clean: with the whole series
 		}),
 	}
 	cmd.Flags().StringVar(&out, "out", "", "write the tree to `DIR`, which must be new or empty")
-	cmd.Flags().BoolVar(&stock, "stock", false, "apply no patch")
+	cmd.Flags().BoolVar(&stock, "stock", false, "use the stock source, with no patches")
 	cmd.Flags().BoolVar(&inPlace, "in-place", false, "patch the checkout that --source names")
 	a.sourceFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("in-place", "out")

@@ -23,9 +23,10 @@ func (a *app) backportCommand() *cobra.Command {
 	var f backportFlags
 	cmd := &cobra.Command{
 		Use:   "backport (FIX | --patch FILE [--from VERSION] | --commit REV --repo PATH) [--as FIX] --to BRANCH...",
-		Short: "Port a fix, a patch file or commits into series",
-		Long: `Port a change to older or newer branches, each from its nearest variant, with the fixes
-that it requires. A fix that no branch carries comes from the built-in series.
+		Short: "Port a fix, a patch file or commits to other branches",
+		Long: `Port a change to older or newer branches, together with the fixes that it requires.
+Each branch gets it from the nearest branch that has it. A fix that no branch carries comes
+from the built-in series.
 A conflict exits 1 and leaves a git work tree to resolve it in.`,
 		Example: `  kubequilt backport retryable-admission --to 1.32 1.34
   kubequilt backport --patch ours.patch --from v1.32.13 --as our-fix --to all
@@ -37,16 +38,16 @@ A conflict exits 1 and leaves a git work tree to resolve it in.`,
 	cmd.Flags().StringSliceVar(&f.to, "to", nil, "the `BRANCH`es to port to, or all")
 	cmd.Flags().StringVar(&f.patch, "patch", "", "port the patch in `FILE`")
 	cmd.Flags().StringVar(&f.from, "from", "", "the `VERSION` that --patch is for; by default, the nearest base that it applies to")
-	cmd.Flags().StringVar(&f.commit, "commit", "", "port the commit `REV`, or each of a range A..B")
-	cmd.Flags().StringVar(&f.repo, "repo", "", "the git checkout at `PATH` that has --commit")
-	cmd.Flags().StringVar(&f.as, "as", "", "name the new `FIX`; by default, its subject does")
+	cmd.Flags().StringVar(&f.commit, "commit", "", "port the commit `REV`, or each commit of a range A..B")
+	cmd.Flags().StringVar(&f.repo, "repo", "", "read --commit from the git checkout at `PATH`")
+	cmd.Flags().StringVar(&f.as, "as", "", "name the new `FIX`; by default it is named after its subject")
 	cmd.MarkFlagsOneRequired("to")
 	cmd.MarkFlagsRequiredTogether("commit", "repo")
 	cmd.MarkFlagsMutuallyExclusive("patch", "commit")
 	return cmd
 }
 
-// takeArgs tells the fix from the branches that follow --to.
+// takeArgs separates the fix's name from the branches that follow --to.
 func (f *backportFlags) takeArgs(args []string) error {
 	outside := f.patch != "" || f.commit != ""
 	for _, arg := range args {
@@ -54,7 +55,7 @@ func (f *backportFlags) takeArgs(args []string) error {
 		case arg == series.All || series.Minor(arg) >= 0:
 			f.to = append(f.to, arg)
 		case f.fix != "" || outside:
-			return fmt.Errorf("%q is no branch, and the change to port is named already", arg)
+			return fmt.Errorf("unknown branch %q; backport takes only one change to port", arg)
 		default:
 			f.fix = arg
 		}
@@ -63,9 +64,9 @@ func (f *backportFlags) takeArgs(args []string) error {
 	case f.fix == "" && !outside:
 		return errors.New("name a FIX, or give --patch or --commit")
 	case f.from != "" && f.patch == "":
-		return errors.New("--from goes with --patch")
+		return errors.New("--from needs --patch")
 	case f.as != "" && !outside:
-		return errors.New("--as goes with --patch or --commit; a fix has one name on every branch")
+		return errors.New("--as needs --patch or --commit; an existing fix keeps its name on every branch")
 	}
 	return nil
 }

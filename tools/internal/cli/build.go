@@ -60,7 +60,7 @@ architecture goes to _output/BRANCH/ARCH/.`,
 			})
 		}),
 	}
-	cmd.Flags().BoolVar(&stock, "stock", false, "apply no patch")
+	cmd.Flags().BoolVar(&stock, "stock", false, "use the stock source, with no patches")
 	cmd.Flags().StringVar(&arch, "arch", runtime.GOARCH, "build for `ARCH`: "+strings.Join(architectures, ", "))
 	a.sourceFlag(cmd)
 	return cmd

@@ -18,7 +18,7 @@ import (
 func (a *app) cacheCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cache",
-		Short: "Show what the cache keeps, or prune it",
+		Short: "Show what the cache holds, or prune it",
 		Long: `Show the cache's entries by kind, with their size and last use. ` + cache.EnvDir + ` moves the
 cache. Go's own caches are not part of it.`,
 		Args: cobra.NoArgs,
@@ -44,8 +44,8 @@ func (a *app) cachePruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prune [--older-than AGE | --all] [--dry-run]",
 		Short: "Remove the cache's entries that have not been used for a while",
-		Long: `Remove old entries, and what killed runs left unfinished. Entries that a run is filling
-or using stay, and so does every file that kubequilt did not make.`,
+		Long: `Remove old entries, and unfinished ones that killed runs left behind. Entries that a run
+is filling or using are kept, and so is every file that kubequilt did not make.`,
 		Example: "  kubequilt cache prune --older-than 7d --dry-run",
 		Args:    cobra.NoArgs,
 		RunE: a.action(func(ctx context.Context, _ []string) (err error) {
@@ -90,7 +90,7 @@ func parseAge(s string) (time.Duration, error) {
 	age, err := time.ParseDuration(s)
 	for suffix, unit := range map[string]time.Duration{"d": day, "w": 7 * day} {
 		if number, ok := strings.CutSuffix(s, suffix); ok {
-			// An age that overflows must not come out as a short one.
+			// An age that overflows must not wrap around to a short one.
 			if n, numberErr := strconv.ParseFloat(number, 64); numberErr == nil && n >= 0 && n*float64(unit) < math.MaxInt64 {
 				age, err = time.Duration(n*float64(unit)), nil
 			}

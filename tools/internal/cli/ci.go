@@ -24,9 +24,9 @@ func (a *app) ciGenerateCommand() *cobra.Command {
 	var force bool
 	cmd := &cobra.Command{
 		Use:   "generate",
-		Short: "Write GitHub Actions and GitLab CI pipelines with a job a branch",
-		Long: `Write the pipelines, and in ci/ the scripts that are their steps. Run it again when a branch
-comes or goes, or its needs or cgo setting change; until then, check fails.`,
+		Short: "Write GitHub Actions and GitLab CI pipelines with one job per branch",
+		Long: `Write the pipelines, and write the scripts that they run to ci/. Run this again when you
+add or remove a branch, or change its needs or cgo setting. Until then, check fails.`,
 		Args: cobra.NoArgs,
 		RunE: a.action(func(context.Context, []string) error {
 			var services []pipeline.Service
@@ -47,7 +47,7 @@ comes or goes, or its needs or cgo setting change; until then, check fails.`,
 			})
 		}),
 	}
-	cmd.Flags().StringSliceVar(&names, "for", nil, "only this `SERVICE`, github or gitlab; later runs keep the choice")
+	cmd.Flags().StringSliceVar(&names, "for", nil, "generate only for this `SERVICE`, github or gitlab; later runs remember the choice")
 	cmd.Flags().BoolVar(&force, "force", false, "replace files that kubequilt did not write")
 	return cmd
 }
@@ -57,9 +57,10 @@ func (a *app) ciAffectedCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "affected --since REV",
 		Short: "List the branches that the changes since a commit touch",
-		Long: `List, one a line, the branches whose series, settings or patches differ from those of REV,
-committed or not. Docs touch no branch, and the tool, the specs and any other file touch all.
-A REV that is empty or unknown, as on a first push, lists all.`,
+		Long: `List the branches whose series, settings or patches have changed since REV, one per line.
+Uncommitted changes count too. A change to the docs affects no branch. A change to the tool,
+the specs or any other file affects every branch, and so does a REV that is empty or unknown,
+as on a first push.`,
 		Args: cobra.NoArgs,
 		RunE: a.action(func(ctx context.Context, _ []string) error {
 			impact, err := pipeline.Affected(ctx, a.repo, since)
@@ -67,7 +68,7 @@ A REV that is empty or unknown, as on a first push, lists all.`,
 				return err
 			}
 			if impact.Unknown {
-				a.log.Printf("%q is no commit of this repository, so every branch counts as affected", since)
+				a.log.Printf("%q is not a commit in this repository, so every branch counts as affected", since)
 			}
 			return a.print(impact, func(t *text) {
 				for _, name := range impact.Branches {

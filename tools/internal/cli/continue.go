@@ -14,9 +14,9 @@ func (a *app) continueCommand() *cobra.Command {
 	var why series.Omission
 	cmd := &cobra.Command{
 		Use:   "continue",
-		Short: "Go on after a conflict or an interruption",
-		Long: `Take the files of the conflict's work tree as they are, committed or not, check them, and
-go on with the remaining patches and branches.`,
+		Short: "Resume after a conflict or an interruption",
+		Long: `Take the resolved files from the conflict's work tree, committed or not, and check them.
+Then go on with the remaining patches and branches.`,
 		Args: cobra.NoArgs,
 	}
 	cmd.RunE = a.action(func(ctx context.Context, _ []string) error {
@@ -24,7 +24,7 @@ go on with the remaining patches and branches.`,
 		if cmd.Flags().Changed("skip") {
 			skip = &why
 		} else if cmd.Flags().Changed("status") {
-			return fault.BadInput("--status goes with --skip REASON")
+			return fault.BadInput("--status needs --skip REASON")
 		}
 		return a.conclude(a.workflow(f).Continue(ctx, skip))
 	})
@@ -37,7 +37,7 @@ go on with the remaining patches and branches.`,
 func (a *app) abortCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "abort",
-		Short: "Give up an unfinished backport, amend, rebase, new branch or drop",
+		Short: "Cancel an unfinished backport, amend, rebase, new branch or drop",
 		Long:  "Leave every series as it was before the command, and remove its work tree and its resolutions.",
 		Args:  cobra.NoArgs,
 		RunE: a.action(func(context.Context, []string) error {

@@ -40,6 +40,6 @@ func (a *app) doctorCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&install, "install", false, "on Debian, unpack the node's programs into the cache, and install a C compiler if a branch needs one")
-	cmd.Flags().BoolVar(&sudo, "sudo", false, "count on sudo for what needs root")
+	cmd.Flags().BoolVar(&sudo, "sudo", false, "assume that sudo is available for what needs root")
 	return cmd
 }

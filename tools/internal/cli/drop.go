@@ -16,15 +16,15 @@ func (a *app) dropCommand() *cobra.Command {
 		Use:   "drop FIX --from BRANCH --reason TEXT",
 		Short: "Take a fix out of a series, and record why",
 		Long: `Take a fix out of a series and list it under "omitted" in branch.yaml. Its patch file
-goes unless another branch shares it. Later patches that no longer apply are ported.`,
+is deleted unless another branch shares it. Later patches that no longer apply are ported.`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.action(func(ctx context.Context, args []string) error {
 			return a.conclude(a.workflow(f).Drop(ctx, args[0], from, why))
 		}),
 	}
 	f.register(cmd)
-	cmd.Flags().StringVar(&from, "from", "", "the `BRANCH` to take it out of")
-	cmd.Flags().StringVar(&why.Reason, "reason", "", "the `TEXT` that \"kubequilt status\" shows")
+	cmd.Flags().StringVar(&from, "from", "", "the `BRANCH` to take the fix out of")
+	cmd.Flags().StringVar(&why.Reason, "reason", "", "the reason, as `TEXT` for \"kubequilt status\" to show")
 	registerStatus(cmd, &why)
 	cmd.MarkFlagsOneRequired("from")
 	cmd.MarkFlagsOneRequired("reason")

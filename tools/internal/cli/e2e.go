@@ -29,16 +29,17 @@ func (a *app) e2eCommand() *cobra.Command {
 		Use:   "e2e BRANCH",
 		Short: "Run the node specs on one kubelet",
 		Long: `Start a real node in private namespaces and run the specs on the patched kubelet, the stock
-one, or any binary of that minor. Any spec that is not green exits 1. It needs root.`,
+one, or any kubelet of that minor version. The exit code is 1 if any spec is not green.
+The node needs root.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE:              a.action(func(ctx context.Context, args []string) error { return a.e2e(ctx, args, f) }),
 	}
 	f.register(cmd)
 	cmd.Flags().BoolVar(&f.stock, "stock", false, "test the stock kubelet")
-	cmd.Flags().StringVar(&f.kubelet, "kubelet", "", "test the binary at `PATH`, and tell which defects it has")
+	cmd.Flags().StringVar(&f.kubelet, "kubelet", "", "test the binary at `PATH`, and report which defects it has")
 	cmd.Flags().StringVar(&f.focus, "focus", "", "run only the specs whose name or label matches `RE`")
-	cmd.Flags().BoolVar(&f.list, "list", false, "list the specs, and run none")
+	cmd.Flags().BoolVar(&f.list, "list", false, "list the specs without running them")
 	cmd.MarkFlagsMutuallyExclusive("stock", "kubelet")
 	a.sourceFlag(cmd)
 	return cmd

@@ -13,10 +13,11 @@ func (a *app) editCommand() *cobra.Command {
 	var discard bool
 	cmd := &cobra.Command{
 		Use:   "edit BRANCH",
-		Short: "Open a series as a git repository with a commit a patch",
-		Long: `Print the path of a git repository that has the base, tagged "base", and a commit a
+		Short: "Open a series as a git repository with one commit per patch",
+		Long: `Print the path of a git repository that has the base, tagged "base", and one commit per
 patch. Change it with any git command, then run "kubequilt save". The trailer
-"` + edit.FixTrailer + `: NAME" names a commit's fix; without it, the subject does.`,
+"` + edit.FixTrailer + `: NAME" names a commit's fix. Without it, the fix is named after
+the commit's subject.`,
 		Example:           `  cd "$(kubequilt edit 1.37)"`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(),
@@ -40,6 +41,6 @@ patch. Change it with any git command, then run "kubequilt save". The trailer
 			return a.print(map[string]string{"branch": r.Name, "dir": tree.Dir}, func(t *text) { t.line("%s", tree.Dir) })
 		}),
 	}
-	cmd.Flags().BoolVar(&discard, "discard", false, "start again, and lose what was not saved")
+	cmd.Flags().BoolVar(&discard, "discard", false, "start again, and discard unsaved changes")
 	return cmd
 }

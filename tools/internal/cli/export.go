@@ -35,7 +35,7 @@ func (a *app) exportCommand() *cobra.Command {
   debian  the same, as a debian/patches that dpkg-source takes
   rpm     PATH/NNNN-FIX.patch, and their PatchN: lines in PATH/` + exporter.SpecFile + `
   mbox    one file for "git am"; - is standard output
-  git     a commit a patch: on a branch of the repository at PATH, or in a
+  git     one commit per patch: on a branch of the repository at PATH, or in a
           new repository whose root commit is the base
 
 An earlier export is replaced. Anything else at PATH stays as it is.`,
@@ -53,10 +53,10 @@ An earlier export is replaced. Anything else at PATH stays as it is.`,
 	})
 	cmd.Flags().StringVar(&f.format, "format", "", "write in `FORMAT`: "+strings.Join(exportFormats, ", "))
 	cmd.Flags().StringVar(&f.out, "out", "", "write to `PATH`")
-	cmd.Flags().IntVar(&f.first, "first", 1, "rpm: number the patches from `N`")
-	cmd.Flags().StringVar(&f.branch, "branch", "", "git: write the branch `NAME` (default kubequilt/BRANCH)")
-	cmd.Flags().StringVar(&f.onto, "onto", "", "git: commit on `REV` of the existing repository (default the base's tag, or else HEAD)")
-	cmd.Flags().BoolVar(&f.force, "force", false, "replace files, or move a branch, that no export wrote")
+	cmd.Flags().IntVar(&f.first, "first", 1, "for rpm, number the patches from `N`")
+	cmd.Flags().StringVar(&f.branch, "branch", "", "for git, write the branch `NAME` (default kubequilt/BRANCH)")
+	cmd.Flags().StringVar(&f.onto, "onto", "", "for git, commit on top of `REV` of the existing repository (default the base's tag, or else HEAD)")
+	cmd.Flags().BoolVar(&f.force, "force", false, "replace files, or move a branch, even if an earlier export did not write them")
 	a.sourceFlag(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(exportFormats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	return cmd
@@ -67,7 +67,7 @@ func (f exportFlags) check(cmd *cobra.Command, json bool) error {
 	case f.format == "":
 		return fault.BadInput("name a format with --format: %s", formats)
 	case !slices.Contains(exportFormats, f.format):
-		return fault.BadInput("--format %q is none of %s", f.format, formats)
+		return fault.BadInput("unknown --format %q; want one of %s", f.format, formats)
 	case f.out == "":
 		return fault.BadInput("name the path to write with --out")
 	case f.out == "-" && f.format != "mbox":
@@ -130,7 +130,7 @@ func (a *app) export(ctx context.Context, branch string, f exportFlags) error {
 		}
 		t.line("Wrote %s for %s to %s", count(result.Patches, "patch", "patches"), r.Base, where)
 		if len(result.Refreshed) > 0 {
-			t.line("With hunks refreshed: %s", strings.Join(result.Refreshed, ", "))
+			t.line("Patches whose hunks were refreshed:  %s", strings.Join(result.Refreshed, ", "))
 		}
 		if f.format == "rpm" {
 			t.line("Put the lines of %s in your spec, and apply them with %%autosetup -p1", exporter.SpecFile)

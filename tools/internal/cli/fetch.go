@@ -28,9 +28,9 @@ func (a *app) fetchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fetch BRANCH --out DIR",
 		Short: "Bundle what a machine with no network needs to build and verify",
-		Long: `Write a directory with the base, the Go modules of the kubelet, its unit tests and the node,
-and the packages of the node's programs. On the other machine, give it to any command as
---bundle DIR. That machine needs its own Go, kubequilt and series.`,
+		Long: `Write a bundle: a directory with the base, the Go modules that the kubelet, its unit tests
+and the node need, and the packages of the node's programs. On the other machine, pass it to
+any command as --bundle DIR. That machine needs its own Go, kubequilt and series.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(ctx context.Context, args []string) error {
@@ -91,6 +91,6 @@ func (b fetchedBundle) describe(t *text) {
 	case b.Platform != "":
 		t.line("It has the node's programs for %s.", b.Platform)
 	case !b.BuildOnly:
-		t.line("This machine has no apt, so the other needs containerd, runc and etcd of its own.")
+		t.line("This machine has no apt, so install containerd, runc and etcd on the other machine yourself.")
 	}
 }

@@ -25,11 +25,11 @@ func (a *app) importCommand() *cobra.Command {
 	var f importFlags
 	cmd := &cobra.Command{
 		Use:   "import (PATH | A..B --repo PATH) --to BRANCH",
-		Short: "Take a quilt series, patch files, an mbox, an RPM spec or commits into a series",
-		Long: `Take patches into a branch's series, with their order, authors, dates and messages.
+		Short: "Import a quilt series, patch files, an mbox, an RPM spec or commits",
+		Long: `Import patches into a branch's series, keeping their order, authors, dates and messages.
 PATH is a quilt series file or a directory with one, a directory of numbered patches, a patch,
-an mbox or an RPM spec. A patch that needs fuzz is refreshed and reported. At one that does not
-fit, those before it are imported and the exit code is 1. Importing again takes only what changed.`,
+an mbox or an RPM spec. A patch that needs fuzz is refreshed and reported. If a patch does not
+apply, those before it are imported and the exit code is 1. Importing again takes only what changed.`,
 		Example: `  kubequilt import debian/patches --to 1.34
   kubequilt import kubernetes.spec --to 1.34 --first --define rhel=9
   kubequilt import v1.34.4..ours --repo ~/kubernetes --to 1.34`,
@@ -52,9 +52,9 @@ fit, those before it are imported and the exit code is 1. Importing again takes 
 	cmd.Flags().BoolVar(&f.Position.First, "first", false, "put the patches at the start of the series")
 	cmd.Flags().StringVar(&f.Position.Before, "before", "", "put the patches before `FIX`")
 	cmd.Flags().StringVar(&f.Position.After, "after", "", "put the patches after `FIX`")
-	cmd.Flags().BoolVar(&f.KeepGoing, "keep-going", false, "pass over patches that do not fit, and take the rest")
+	cmd.Flags().BoolVar(&f.KeepGoing, "keep-going", false, "skip patches that do not apply, and import the rest")
 	cmd.Flags().BoolVar(&f.DryRun, "dry-run", false, "report the outcome, and write nothing")
-	cmd.Flags().Uint8VarP(&f.strip, "strip", "p", 1, "take `N` directories off the paths of patches that no series or spec lists")
+	cmd.Flags().Uint8VarP(&f.strip, "strip", "p", 1, "strip `N` leading directories from the paths of patches that no series or spec lists")
 	cmd.Flags().StringArrayVar(&f.defines, "define", nil, "set a spec's macro, as `NAME=VALUE`; with no value it counts as undefined")
 	a.sourceFlag(cmd)
 	cmd.MarkFlagsOneRequired("to")

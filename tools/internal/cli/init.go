@@ -33,7 +33,7 @@ series/taken.yaml records what was taken, for "kubequilt update". No network is 
 			return a.print(r, func(t *text) { describeInit(t, r) })
 		}),
 	}
-	cmd.Flags().BoolVar(&s.Empty, "empty", false, "take no fix, and no branch but those that --branch names")
+	cmd.Flags().BoolVar(&s.Empty, "empty", false, "take no fixes, and only the branches that --branch names")
 	cmd.Flags().StringSliceVar(&s.Branches, "branch", nil, "take only this `BRANCH`; may be repeated")
 	cmd.Flags().StringSliceVar(&s.Fixes, "fix", nil, "take only this `FIX` and what it requires; may be repeated")
 	cmd.MarkFlagsMutuallyExclusive("empty", "fix")

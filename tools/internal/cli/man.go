@@ -34,7 +34,7 @@ The pages carry a date only if SOURCE_DATE_EPOCH gives one.`,
 			if err != nil {
 				return err
 			}
-			// A tree of its own, since making pages rewrites the help texts.
+			// Use a separate command tree, because making the pages rewrites the help texts.
 			pages, err := manPages(new(app).rootCommand(), a.path(out), date)
 			if err != nil {
 				return err
@@ -95,7 +95,7 @@ func manPages(cmd *cobra.Command, dir string, date time.Time) ([]safefile.Change
 	return pages, nil
 }
 
-// manOption is a flag as cobra writes it, which man would run together with its text.
+// manOption matches a flag as cobra writes it, a form that man would run together with the flag's description.
 var manOption = regexp.MustCompile(`(?m)^(?:\.PP\n)?(\\fB-.*?)(?:\[=false\])?\n\t`)
 
 var codeOrMarkup = regexp.MustCompile("`[^`]*`|[*_<\\\\]")

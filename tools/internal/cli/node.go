@@ -9,7 +9,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/verify/node"
 )
 
-// nodeFlags are those of the commands that start nodes.
+// nodeFlags are the flags of the commands that start nodes.
 type nodeFlags struct {
 	jobs     int
 	sudo     bool
@@ -22,9 +22,9 @@ func (f *nodeFlags) register(cmd *cobra.Command) {
 }
 
 func (f *nodeFlags) registerMachine(cmd *cobra.Command) {
-	// A node mostly waits, so more of them than CPUs can run.
+	// A node mostly waits, so there can be more nodes than CPUs.
 	cmd.Flags().IntVarP(&f.jobs, "jobs", "j", min(2*runtime.NumCPU(), 8), "run `N` nodes at once")
-	cmd.Flags().BoolVar(&f.sudo, "sudo", false, "start the node, and nothing else, through sudo")
+	cmd.Flags().BoolVar(&f.sudo, "sudo", false, "use sudo to start the node; everything else runs as you")
 }
 
 func (a *app) host(sudo bool) host.Host { return host.Host{Cache: a.cache, Log: a.log, Sudo: sudo} }

@@ -20,7 +20,7 @@ func (a *app) outdatedCommand() *cobra.Command {
 		Use:   "outdated [BRANCH]",
 		Short: "List upstream's patch releases that are newer than each base",
 		Long: `List the patch releases that the Go module proxy has and that are newer than a branch's base.
-Pre-releases are left out. A branch that is behind is no failure: the exit code is 0.`,
+Pre-releases are left out. The exit code is 0 even if a branch is behind.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(ctx context.Context, args []string) error {

@@ -81,7 +81,7 @@ upstream's kubelet package. The same inputs give the same bytes.`,
 	cmd.Flags().StringSliceVar(&names, "format", []string{"all"}, "make this `FORMAT`: deb, rpm, oci, tar or all; may be repeated")
 	cmd.Flags().StringVar(&options.Arch, "arch", runtime.GOARCH, "package for `ARCH`: "+strings.Join(packaging.Architectures, ", "))
 	cmd.Flags().StringVar(&options.Maintainer, "maintainer", "kubequilt", "name this `PACKAGER` in the packages")
-	cmd.Flags().StringVar(&out, "out", "", "write to `DIR`, and not to _output/BRANCH/packages")
+	cmd.Flags().StringVar(&out, "out", "", "write to `DIR` instead of _output/BRANCH/packages")
 	a.sourceFlag(cmd)
 	return cmd
 }
@@ -109,7 +109,7 @@ func (a *app) packageKubelet(ctx context.Context, r *repo.Release, options packa
 	}
 	for _, p := range result.Packages {
 		if sums, err := os.ReadFile(p.Checksums); err == nil && !strings.HasPrefix(string(sums), p.SHA256) {
-			a.log.Printf("warning: %s changes and keeps its version; if you have shipped it, raise revision in series/%s/branch.yaml", filepath.Base(p.Path), r.Name)
+			a.log.Printf("warning: %s has changed but keeps its version; if you have shipped it, raise revision in series/%s/branch.yaml", filepath.Base(p.Path), r.Name)
 		}
 	}
 	return result, safefile.Commit(changes)

@@ -32,7 +32,7 @@ func (a *app) portCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "port PATCH --from A --to B -o OUT",
 		Short: "Port one patch file between two releases or directories",
-		Long: `Port a patch with the merge that backport uses, and with no repository. A and B are
+		Long: `Port a patch with the same merge as backport, without needing a repository. A and B are
 releases, such as v1.32.13, or directories. A conflict exits 1 and writes nothing.`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.action(func(ctx context.Context, args []string) error { return a.port(ctx, args[0], f) }),
@@ -40,9 +40,9 @@ releases, such as v1.32.13, or directories. A conflict exits 1 and writes nothin
 	cmd.Flags().StringVar(&f.from, "from", "", "the release or directory `A` that the patch applies to")
 	cmd.Flags().StringVar(&f.to, "to", "", "the release or directory `B` to port it to")
 	cmd.Flags().StringVarP(&f.out, "out", "o", "", "write the ported patch to `OUT`")
-	cmd.Flags().BoolVar(&f.noTypecheck, "no-typecheck", false, "skip the type check, and the rewrites that it drives")
+	cmd.Flags().BoolVar(&f.noTypecheck, "no-typecheck", false, "skip the type check, and the automatic rewrites that depend on it")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the outcome, and write nothing")
-	cmd.Flags().BoolVar(&f.markers, "markers", false, "after a conflict, write OUT all the same, with diff3 markers in the files that it makes")
+	cmd.Flags().BoolVar(&f.markers, "markers", false, "write OUT even after a conflict, as a patch that puts diff3 markers in the files")
 	cmd.MarkFlagsOneRequired("from")
 	cmd.MarkFlagsOneRequired("to")
 	cmd.MarkFlagsOneRequired("out", "dry-run")
@@ -72,7 +72,7 @@ func (a *app) port(ctx context.Context, file string, f portFlags) error {
 		}
 	}
 	if result != nil && !f.dryRun {
-		// An unchanged patch keeps its bytes, unless those are of a form that git would not take.
+		// An unchanged patch keeps its bytes, unless they are in a form that git would not accept.
 		if result != p || bytes.Contains(raw, []byte("\r\n")) || textfile.Decode(raw) != string(raw) || !bytes.HasSuffix(raw, []byte("\n")) {
 			raw = result.Format()
 		}
@@ -108,7 +108,7 @@ func (a *app) portRequest(ctx context.Context, p *patch.Patch, f portFlags) (por
 	request, providers := port.Request{Patch: p}, port.Providers{Store: a.store}
 	var target *source.Base
 	if source.IsVersion(f.to) {
-		go a.store.Release(ctx, f.to) //nolint:errcheck // opens beside the other; the call below gets its result
+		go a.store.Release(ctx, f.to) //nolint:errcheck // open both at once; the call below picks up this result
 	}
 	for _, end := range []struct {
 		name    string

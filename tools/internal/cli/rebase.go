@@ -15,10 +15,11 @@ func (a *app) rebaseCommand() *cobra.Command {
 	var noProofs bool
 	cmd := &cobra.Command{
 		Use:   "rebase BRANCH --onto VERSION",
-		Short: "Move a branch to another release of its minor",
-		Long: `Move the base, hash and lock, and port the patches that no longer apply. A fix is dropped
-as upstream if the new base has its text, or if every one of its proofs is red on the old
-stock and green on the new. Node proofs need root; a fix whose proofs cannot run is kept.`,
+		Short: "Move a branch to another patch release",
+		Long: `Update the base, hash and lock, and port the patches that no longer apply. A fix is dropped
+as upstream if the new base contains its changes, or if every one of its proofs is red on the
+old stock kubelet and green on the new one. Node proofs need root. A fix whose proofs cannot
+run is kept.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(),
 		RunE: a.action(func(ctx context.Context, args []string) error {
@@ -28,7 +29,7 @@ stock and green on the new. Node proofs need root; a fix whose proofs cannot run
 	f.register(cmd)
 	node.registerMachine(cmd)
 	cmd.Flags().StringVar(&onto, "onto", "", "the new base's `VERSION`")
-	cmd.Flags().BoolVar(&noProofs, "no-proofs", false, "find upstream's fixes by their text alone")
+	cmd.Flags().BoolVar(&noProofs, "no-proofs", false, "run no proofs; drop a fix only if the new base contains its changes")
 	cmd.MarkFlagsOneRequired("onto")
 	return cmd
 }

@@ -20,9 +20,9 @@ func (a *app) reportCommand() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
 		Use:   "report [DIR|report.json]...",
-		Short: "Merge the results of verify into one page of fixes by branches",
+		Short: "Merge the results of verify into one HTML page",
 		Long: `Merge the results of verify, by default _output/*/report.json, into one self-contained page.
-A DIR is one branch's output, or holds several, and may come from another machine.
+A DIR holds the output of one branch or of several, and may come from another machine.
 A result that is missing, partial or older than the series is shown as such.`,
 		RunE: a.action(func(ctx context.Context, args []string) error {
 			page := filepath.Join(a.outputDir(""), "report.html")

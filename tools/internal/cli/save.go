@@ -14,9 +14,9 @@ func (a *app) saveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "save BRANCH",
 		Short: "Write the commits of an edited branch back as patch files",
-		Long: `Write the commits that "kubequilt edit" opened back as the series. A patch whose effect
-and message are unchanged keeps its bytes. A changed patch that other branches share
-becomes this branch's own file, unless --all is given.`,
+		Long: `Turn the commits in the work tree of "kubequilt edit" back into the series. A patch whose
+effect and message are unchanged is not rewritten. If you changed a patch file that other
+branches share, this branch gets its own copy, unless --all is given.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(),
 		RunE: a.action(func(ctx context.Context, args []string) error {

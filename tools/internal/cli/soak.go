@@ -22,7 +22,7 @@ const (
 	defaultSoakSteps = 100
 	// pickedSeeds keeps a picked seed short enough to type.
 	pickedSeeds = 1_000_000
-	// waitingFix makes a pod wait for its devices, so that no rejection is excused.
+	// waitingFix makes a pod wait for its devices, so a kubelet that has it may not reject a pod.
 	waitingFix = "retryable-admission"
 )
 
@@ -47,10 +47,12 @@ func (a *app) soakCommand() *cobra.Command {
 		Use:   "soak BRANCH",
 		Short: "Play a seeded random sequence of faults on a node",
 		Long: `Start a real node in private namespaces. Create and delete pods, crash containers, kill the
-kubelet, stop the runtime, reboot, and kill, delay or sicken the device plugin, in an order that
-the seed alone decides. After each step, check that no device or exclusive CPU has two holders,
+kubelet, stop the runtime, reboot, kill or delay the device plugin, and mark its devices
+unhealthy, in an order that depends only on the seed.
+
+After each step, check that no device or exclusive CPU has two holders,
 no running pod lost what it had or was killed, nothing leaked, and the kubelet did not crash.
-A broken invariant exits 1, and prints the command that replays it. It needs root.`,
+If an invariant breaks, print the command that replays the run, and exit 1. The node needs root.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(),
 	}
@@ -64,7 +66,7 @@ A broken invariant exits 1, and prints the command that replays it. It needs roo
 	cmd.Flags().IntVar(&f.Steps, "steps", defaultSoakSteps, fmt.Sprintf("play `N` steps, %d at most", contract.MaxSoakSteps))
 	cmd.Flags().BoolVar(&f.stock, "stock", false, "soak the stock kubelet")
 	cmd.Flags().StringVar(&f.kubelet, "kubelet", "", "soak the binary at `PATH`")
-	cmd.Flags().BoolVar(&f.sudo, "sudo", false, "start the node, and nothing else, through sudo")
+	cmd.Flags().BoolVar(&f.sudo, "sudo", false, "use sudo to start the node; everything else runs as you")
 	cmd.MarkFlagsMutuallyExclusive("stock", "kubelet")
 	a.sourceFlag(cmd)
 	return cmd

@@ -16,7 +16,7 @@ func (a *app) statusCommand() *cobra.Command {
 	var markdown bool
 	cmd := &cobra.Command{
 		Use:               "status [BRANCH]",
-		Short:             "Show the fixes by branches, or one branch with the reasons",
+		Short:             "Show which branches carry which fixes, and why",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(_ context.Context, args []string) error {

@@ -27,8 +27,8 @@ func (a *app) testCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test BRANCH",
 		Short: "Run the unit tests of every package that a series touches",
-		Long: `Run upstream's unit tests, and the patches' own, of every package that the series touches.
-A test that fails on stock too is reported apart, and does not fail the command.`,
+		Long: `Run the unit tests, upstream's and the patches' own, of every package that the series touches.
+A test that fails on stock too is reported separately, and does not fail the command.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(ctx context.Context, args []string) error {

@@ -22,11 +22,14 @@ func (a *app) updateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "update [--from DIR] [--fix FIX]... [--take FIX]... [--keep FIX]... [--port BRANCH]",
 		Short: "Pull kubequilt's newer patches, and keep your own",
-		Long: `Bring the patches of this binary, or of a checkout, into your repository. One that you
-have not touched is replaced or withdrawn. One that you changed is kept, and is a conflict
-(exit 1) if kubequilt changed it too. Your own patches, settings and locks stay. A branch
-on another base, or whose series would not apply, is left as it was (exit 1), and
---port then merges the changes into it as a backport does.`,
+		Long: `Bring the patches of this binary, or of a checkout, into your repository.
+
+A patch that you have not changed is replaced, or removed if kubequilt has withdrawn it.
+A patch that you changed is kept; if kubequilt changed it too, that is a conflict (exit 1).
+Your own patches, settings and locks are kept.
+
+A branch is left as it was (exit 1) if it is on another base, or if its series would not apply.
+Use --port to merge the changes into such a branch, as a backport does.`,
 		Example: `  kubequilt update --dry-run
   kubequilt update --from ~/kubequilt --fix cpu-checkpoint-atomic
   kubequilt update --keep retryable-admission --take all`,
@@ -50,10 +53,10 @@ on another base, or whose series would not apply, is left as it was (exit 1), an
 		}),
 	}
 	cmd.Flags().StringVar(&from, "from", "", "pull from the checkout in `DIR`, not from this binary")
-	cmd.Flags().StringSliceVar(&o.Fixes, "fix", nil, "also take this `FIX`, which was not chosen or was dropped")
-	cmd.Flags().StringSliceVar(&o.Take, "take", nil, "replace your version of `FIX` with kubequilt's; all does so in every conflict")
-	cmd.Flags().StringSliceVar(&o.Keep, "keep", nil, "keep your version of `FIX`; all does so in every conflict")
-	cmd.Flags().BoolVar(&o.AllowOlder, "allow-older", false, "go back to the series of this binary, though newer ones were pulled")
+	cmd.Flags().StringSliceVar(&o.Fixes, "fix", nil, "also take this `FIX`, which you left out or dropped earlier")
+	cmd.Flags().StringSliceVar(&o.Take, "take", nil, "replace your version of `FIX` with kubequilt's; \"all\" does so in every conflict")
+	cmd.Flags().StringSliceVar(&o.Keep, "keep", nil, "keep your version of `FIX`; \"all\" does so in every conflict")
+	cmd.Flags().BoolVar(&o.AllowOlder, "allow-older", false, "use this binary's series even if you have already pulled newer ones")
 	cmd.Flags().StringVar(&port, "port", "", "update only `BRANCH`, and port what does not apply to it")
 	f.register(cmd)
 	return cmd

@@ -24,7 +24,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	var strict bool
 	cmd := &cobra.Command{
 		Use:   "verify BRANCH",
-		Short: "Show every fix red on the stock kubelet and green on the patched one",
+		Short: "Prove each fix: its tests fail on the stock kubelet and pass on the patched one",
 		Long: `Apply the series, build the stock and the patched kubelet, and run every proof on both.
 Writes report.html, report.json, junit.xml and the logs to _output/BRANCH/. The node needs root.`,
 		Args:              oneBranch,
@@ -40,7 +40,7 @@ Writes report.html, report.json, junit.xml and the logs to _output/BRANCH/. The 
 				}
 			}
 			var reports []*report.Report
-			var failed, stopped []error // a failed proof decides the exit code before a branch that could not run
+			var failed, stopped []error // for the exit code, a failed proof takes precedence over a branch that could not run
 			for _, r := range releases {
 				options.Out, options.SkipSlow, options.Repo = a.outputDir(r.Name), node.skipSlow, a.repo
 				result, err := verify.Branch(ctx, a.suite(node), r, options)

@@ -10,7 +10,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/workflow/backport"
 )
 
-// workflowFlags are those of the commands that can stop at a conflict.
+// workflowFlags are the flags of the commands that can stop at a conflict.
 type workflowFlags struct{ dryRun, noTypecheck bool }
 
 func (f *workflowFlags) register(cmd *cobra.Command) {
@@ -19,7 +19,7 @@ func (f *workflowFlags) register(cmd *cobra.Command) {
 }
 
 func (f *workflowFlags) registerTypecheck(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.noTypecheck, "no-typecheck", false, "skip the type check, and the rewrites that it drives")
+	cmd.Flags().BoolVar(&f.noTypecheck, "no-typecheck", false, "skip the type check, and the automatic rewrites that depend on it")
 }
 
 func (a *app) workflow(f workflowFlags) *backport.Workflow {
@@ -37,7 +37,7 @@ func (a *app) conclude(r *backport.Report, err error) error {
 	if r.DryRun {
 		return errors.New("a conflict needs a person; without --dry-run, it is left in a work tree")
 	}
-	return fmt.Errorf("a conflict needs a person, and no series changes until the last is resolved. Resolve it in\n  %s\n"+
+	return fmt.Errorf("a conflict needs a person, and no series changes until the last conflict is resolved. Resolve it in\n  %s\n"+
 		"then run `kubequilt continue`. To leave that change out: `kubequilt continue --skip REASON`. To give up: `kubequilt abort`", proc.Quote(r.WorkTree))
 }
 
