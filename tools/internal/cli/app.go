@@ -30,9 +30,9 @@ type app struct {
 	log    *progress.Log
 	dir    string
 	json   bool
-	source string // the value of --source
+	source string // of --source
 
-	// started is set once the command line is parsed, so that a later error is not reported as a usage error.
+	// started tells an error in a command from one in its command line.
 	started bool
 	repo    *series.Repo
 	cache   cache.Cache
@@ -118,7 +118,7 @@ func branchOrAll(args []string) string {
 	return args[0]
 }
 
-// oneBranch checks the arguments of a command that takes only BRANCH.
+// oneBranch is the Args of a command that takes BRANCH alone.
 func oneBranch(_ *cobra.Command, args []string) error {
 	if len(args) != 1 {
 		return fmt.Errorf("want one BRANCH, such as 1.37, and got %d arguments", len(args))
@@ -136,7 +136,7 @@ func (a *app) completeBranch(extra ...string) cobra.CompletionFunc {
 	}
 }
 
-// text collects human-readable output. Tabs align columns.
+// text collects a result for people. Tabs align columns.
 type text struct{ strings.Builder }
 
 func (t *text) line(format string, args ...any) {
@@ -159,7 +159,7 @@ func (a *app) print(value any, describe func(*text)) error {
 	return w.Flush()
 }
 
-// oneOrAll shapes the JSON result: an object for one branch, an array for "all".
+// oneOrAll is the JSON of a command on BRANCH: an object, or for "all" an array.
 func oneOrAll[T any](args []string, results []T) any {
 	if branchOrAll(args) != series.All && len(results) == 1 {
 		return results[0]
@@ -174,7 +174,7 @@ func count(n int, one, many string) string {
 	return fmt.Sprintf("%d %s", n, many)
 }
 
-// indented writes lines that are not part of a table.
+// indented writes lines that are no part of a table.
 func (t *text) indented(indent, lines string) {
 	for line := range strings.SplitSeq(lines, "\n") {
 		t.line("%s%s", indent, strings.ReplaceAll(line, "\t", "  "))

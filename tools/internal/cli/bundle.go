@@ -9,8 +9,8 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/build/bundle"
 )
 
-// runsTests lists the commands that read the base of their BRANCH, and says which of them also run tests. They
-// are refused early if the bundle lacks what they need. Other commands find out when they ask for it.
+// runsTests has the commands that read the base of their BRANCH, and says which also run tests.
+// These are refused early. Any other learns what a bundle lacks when it asks for it.
 var runsTests = map[string]bool{
 	"check": false, "apply": false, "build": false, "edit": false,
 	"test": true, "e2e": true, "soak": true, "verify": true,
@@ -18,14 +18,14 @@ var runsTests = map[string]bool{
 
 // registerBundle gives every command --bundle.
 func (a *app) registerBundle(root *cobra.Command) {
-	dir := root.PersistentFlags().String("bundle", "", "work offline, from the bundle that fetch wrote to `DIR` (default $"+bundle.EnvDir+")")
+	dir := root.PersistentFlags().String("bundle", "", "use no network, only the `DIR` that fetch wrote (default $"+bundle.EnvDir+")")
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		name := cmd.Name()
 		if *dir == "" && os.Getenv(bundle.EnvDir) == "" || name == "help" || name == cobra.ShellCompRequestCmd {
 			return nil
 		}
 		err := a.useBundle(cmd, args, *dir)
-		a.started = err != nil // an error here is not a usage error, but a later one may be
+		a.started = err != nil // this error is not one of usage, but the next may be
 		return err
 	}
 }

@@ -60,7 +60,7 @@ func (t *Tree) Has(p *Patch) bool {
 	return slices.ContainsFunc(p.Files, shows) && t.Clone().applyFiles(reverse(p.Files), Nearest) == nil
 }
 
-// Turns reports whether the patch applies to one tree and gives the other.
+// Turns reports whether applying the patch to one tree gives the other.
 func (p *Patch) Turns(before, after *Tree) bool {
 	result := before.Clone()
 	if result.Apply(p) != nil {
@@ -93,7 +93,7 @@ func (t *Tree) applyFiles(files []*gitdiff.File, placement Placement) error {
 			continue
 		}
 		if info, err := fs.Lstat(t.base, f.NewName); !parents[f.NewName] && (err != nil || !info.IsDir()) {
-			continue // spares a listing, which reads every change
+			continue // avoids a listing, which reads every change
 		}
 		if below, err := t.List(f.NewName); err != nil {
 			return err

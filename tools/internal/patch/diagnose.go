@@ -20,7 +20,7 @@ var (
 	contextHunk   = regexp.MustCompile(`^\*\*\* \d+(,\d+)? \*\*\*\*`)
 )
 
-// checkIsText names the kinds of file that people take for a patch.
+// checkIsText rejects, by name, the kinds of file that people mistake for a patch.
 func checkIsText(text string) error {
 	if textfile.IsWebPage(text) {
 		return errors.New("the file is a web page (HTML), not a patch; " + getRawFile)
@@ -33,7 +33,8 @@ func checkIsText(text string) error {
 	return nil
 }
 
-// strayDiff describes a line outside every diff that shows a change would be passed over. It is empty for any other.
+// strayDiff describes a line that is outside every diff but looks like part of one, which means that a change
+// would be skipped. For any other line it returns "".
 func strayDiff(line, next string) string {
 	switch {
 	case strings.HasPrefix(line, "@@ -") && hunkHeader.MatchString(line):

@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// escapedField lists the lines of a message, from 1, that have gained " " or "> " on their way out.
+// escapedField lists the lines of a message, counted from 1, that were prefixed with " " or "> " on export.
 const escapedField = "X-Kubequilt-Escaped"
 
-// FormatEscaped is Format with another body: the header's own, in which some lines have gained
-// " " or "> " so that other tools pass over them. Parse gives the header's own body back.
+// FormatEscaped is like Format, but writes a body in which some lines are prefixed with " " or "> " so that
+// other tools ignore them. Parse restores the original body.
 func (h Header) FormatEscaped(body string) string {
 	own, numbers := strings.Split(h.Body, "\n"), ""
 	for i, line := range strings.Split(body, "\n") {

@@ -12,7 +12,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/patch/linediff"
 )
 
-// MaxFuzz is how many lines of context GNU patch gives up at each end of a hunk.
+// MaxFuzz is how many lines of context GNU patch may ignore at each end of a hunk.
 const MaxFuzz = 2
 
 // Guess is a hunk that was put where Apply would not have put it.
@@ -22,7 +22,7 @@ type Guess struct {
 	Line   int    `json:"line"`
 	Offset int    `json:"offset"`
 	Fuzz   int    `json:"fuzz"`
-	// Places is how many places fit as well. Of those with the most context, the nearest was taken.
+	// Places is how many places the hunk fits in. Among those with the most matching context, the nearest was chosen.
 	Places int `json:"places"`
 }
 
@@ -35,12 +35,12 @@ func (g Guess) String() string {
 }
 
 // Refresh places hunks as `patch --fuzz` does, and returns a patch that applies
-// to t exactly. The diffs of files that need no guess stay as they are, and so does t.
+// to t exactly. It changes neither t nor the diffs of files that need no guess.
 func (t *Tree) Refresh(p *Patch, fuzz int) (*Patch, []Guess, error) {
 	fresh, work := &Patch{Header: p.Header, Files: slices.Clone(p.Files)}, t.Clone()
 	var guesses []Guess
 	for i, f := range p.Files {
-		// Other faults may come of taking the files one by one, so the whole patch is the judge of them.
+		// Other errors may only be due to applying the files one by one, so they are left to the check of the whole patch.
 		if _, misplaced := errors.AsType[*HunkError](work.applyFiles(p.Files[i:i+1], Exact)); !misplaced || f.IsDelete {
 			continue
 		}
@@ -83,7 +83,7 @@ func applyLoosely(old string, f *gitdiff.File, maxFuzz int) (string, []Guess, er
 			}
 		}
 		if fuzz > 0 && h.LinesAdded > 0 && len(places) > 0 && len(file.loosePlaces(h, after, done, fuzz-1)) > 0 {
-			places = nil // its result fits better than it does, so it would go in twice
+			places = nil // the hunk's result fits better than the hunk, so it is applied already
 		}
 		if len(before) == 0 && len(file.lines) == 0 {
 			places, stated, fuzz = []int{0}, 0, 0
@@ -113,7 +113,8 @@ func (t *text) loosePlaces(h *gitdiff.TextFragment, before []string, floor, fuzz
 	if fuzz >= context || lead+trail > len(before) {
 		return nil // no context would be left
 	}
-	// The shorter side has given up lines already. If it is shorter still, it means the edge of the file.
+	// The side with less context counts as having dropped lines already. If it is still shorter, the hunk is at the
+	// edge of the file.
 	top, bottom := fuzz+lead-context, fuzz+trail-context
 	atStart, atEnd := top < 0 && h.OldPosition <= 1, bottom < 0
 	top, bottom = max(top, 0), max(bottom, 0)
@@ -130,7 +131,7 @@ func (t *text) loosePlaces(h *gitdiff.TextFragment, before []string, floor, fuzz
 	return places
 }
 
-// bestPlaces keeps the places where most of the ignored context matches too. Distance says less, since code moves.
+// bestPlaces keeps the places where most of the ignored context matches too. Distance is weaker evidence, because code moves.
 func (t *text) bestPlaces(places []int, before []string) []int {
 	var best []int
 	most := 0

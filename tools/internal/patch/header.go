@@ -140,7 +140,7 @@ func isASCII(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r > '~' })
 }
 
-// absorb keeps the headers of a file's other commits in the body.
+// absorb appends the headers of the file's other commits to the body.
 func (h *Header) absorb(others []Header) {
 	paragraphs := []string{h.Body}
 	for _, other := range others {
@@ -202,7 +202,7 @@ func withSubjectApart(lines []string) []string {
 	return lines
 }
 
-// remarkAbove is what a person wrote above a mail, less # comments and the headers of its transport.
+// remarkAbove returns what a person wrote above a mail, without # comments and transport headers.
 func remarkAbove(lines []string) string {
 	var kept []string
 	dropped := false
@@ -322,7 +322,8 @@ func (h *Header) readFields(lines []string) (message string, rest []string, ok b
 	return message, rest, ok
 }
 
-// readInBody takes the fields with which the sender of another's commit starts the body, as `git am` does.
+// readInBody reads header fields from the start of the body, as `git am` does. People put them there when they
+// send someone else's commit.
 func (h *Header) readInBody(lines []string) []string {
 	for f, below, found := cutField(lines); found; f, below, found = cutField(lines) {
 		switch {

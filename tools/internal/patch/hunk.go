@@ -11,7 +11,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/patch/linediff"
 )
 
-// HunkError is a hunk that has no place in its file.
+// HunkError reports a hunk that does not apply to its file.
 type HunkError struct {
 	Hunk   int // from 1
 	Header string
@@ -56,7 +56,7 @@ func (t *text) matchesAt(want []string, at int) bool {
 	return at >= 0 && at <= len(t.lines)-len(want) && slices.Equal(t.lines[at:at+len(want)], want)
 }
 
-// find lists every place at which want stands.
+// find lists every place where want occurs.
 func (t *text) find(want []string) []int {
 	if len(want) == 0 {
 		return nil
@@ -205,7 +205,7 @@ func (t *text) mismatch(h *gitdiff.TextFragment, before []string, stated int) *H
 	return &HunkError{Line: best + 1, Expected: "the hunk at the top of the file, or below the hunk before it", Found: t.show(best)}
 }
 
-// spacingMismatch explains a hunk that would fit but for its white space, and is nil for any other.
+// spacingMismatch explains a hunk that would fit except for white space. It returns nil for any other hunk.
 func (t *text) spacingMismatch(before []string, stated int) *HunkError {
 	squeeze := func(lines []string) []string {
 		squeezed := make([]string, len(lines))

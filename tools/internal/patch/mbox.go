@@ -7,8 +7,8 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
 )
 
-// endsQuoting matches the lines after which a "From " line starts another mail, and is
-// no quotation in a message: a diff, a signature, or a header that only sent mail has.
+// endsQuoting matches the lines after which a "From " line starts another mail, instead of being quoted in a
+// message: a diff, a signature, or a header that only sent mail has.
 var endsQuoting = regexp.MustCompile(`^(diff --git |@@ -\d|-- \r*\n|(?i:Message-ID:|Content-Transfer-Encoding: *base64|Subject: *(Re:|\[[^\]]*\b0+/\d+\])))`)
 
 // SplitMails cuts an mbox into its mails, of which some may have no diff, as a
@@ -25,7 +25,7 @@ func SplitMails(data []byte) [][]byte {
 	return mails
 }
 
-// decode undoes what leaves no lines to read: UTF-16, and CR as the line break.
+// decode converts the two forms that cannot be split into lines as they are: UTF-16, and CR line breaks.
 func decode(data []byte) string {
 	text := textfile.Decode(data)
 	if !strings.Contains(text, "\n") {

@@ -56,7 +56,7 @@ func unwrapMIME(text string) (plain, charset string) {
 	return text[:end] + body, charset
 }
 
-// decodePart returns body itself if it is not what its header says.
+// decodePart returns body unchanged if it is not encoded as its header says.
 func decodePart(header textproto.MIMEHeader, body string, depth int) (plain, charset string) {
 	kind, params, _ := mime.ParseMediaType(header.Get("Content-Type")) // a malformed type says nothing
 	if strings.HasPrefix(kind, "multipart/") && depth < maxMIMEDepth {
@@ -84,7 +84,7 @@ func joinParts(body, boundary string, depth int) (plain, charset string) {
 	parts := multipart.NewReader(strings.NewReader(body), boundary)
 	for {
 		part, err := parts.NextRawPart()
-		if err == io.EOF && joined.Len() > 0 { //nolint:errorlint // only unwrapped does it mean the closing boundary
+		if err == io.EOF && joined.Len() > 0 { //nolint:errorlint // only the unwrapped error means the closing boundary
 			return joined.String(), charset
 		} else if err != nil {
 			return body, ""

@@ -8,13 +8,13 @@ import (
 
 // Partial is a base that stands in for a fuller tree, for which patches are written.
 type Partial interface {
-	// Unseen reports whether the base has no true copy of what the fuller tree has at this path.
+	// Unseen reports whether the base lacks an exact copy of the fuller tree's file at this path.
 	Unseen(name string) bool
-	// Prepare readies t for a file's change, and returns the change as t takes it.
+	// Prepare gets t ready for a file's change, and returns the change in the form that applies to t.
 	Prepare(t *Tree, f *gitdiff.File) (*gitdiff.File, error)
 }
 
-// Unseen lists the changes of p that Apply passes over, since the base lacks their files.
+// Unseen lists the changes of p that Apply skips, because the base lacks their files.
 func (t *Tree) Unseen(p *Patch) []*gitdiff.File {
 	return slices.DeleteFunc(slices.Clone(p.Files), func(f *gitdiff.File) bool { return !t.unseen(f) })
 }
@@ -24,7 +24,7 @@ func (t *Tree) unseen(f *gitdiff.File) bool {
 	return ok && (f.OldName == "" || base.Unseen(f.OldName)) && (f.NewName == "" || base.Unseen(f.NewName))
 }
 
-// Rewrite returns p written anew as the patch that turns before into after. Its unseen changes stay as they are.
+// Rewrite returns p regenerated as the patch that turns before into after. Its unseen changes stay as they are.
 func (p *Patch) Rewrite(before, after *Tree) (*Patch, error) {
 	if differences, err := before.Differences(after); err != nil || len(differences) == 0 {
 		return &Patch{Header: p.Header}, err

@@ -19,13 +19,13 @@ var (
 // section is the lines of one file's diff.
 type section struct{ start, end int }
 
-// scanner finds the diffs in a text, and mends in place what saving the text did to them.
+// scanner finds the diffs in a text, and repairs in place the damage that editors do when they save it.
 type scanner struct {
 	lines  []string
 	offset int // of lines in their file
 	at     int
-	// lineEnd is that of the diff's own header lines. It tells a diff that
-	// was saved with CRLF from one that changes a file that has CRLF.
+	// lineEnd is the line end of the diff's own header lines. It distinguishes a diff that was saved with CRLF from
+	// one that changes a CRLF file.
 	lineEnd string
 }
 
@@ -41,7 +41,7 @@ func (s *scanner) peek(ahead int) string {
 	return s.lines[s.at+ahead]
 }
 
-// take passes a line of a diff, and returns it as it was before it was saved.
+// take consumes a line of a diff, and returns it as it was before it was saved.
 func (s *scanner) take() string {
 	if s.lineEnd != "\n" {
 		if text, found := strings.CutSuffix(s.lines[s.at], s.lineEnd); found {
@@ -90,7 +90,7 @@ func startsPlainDiff(lines []string) bool {
 	return len(lines) > 2 && strings.HasPrefix(lines[0], "--- ") && strings.HasPrefix(lines[1], "+++ ") && strings.HasPrefix(lines[2], "@@ -")
 }
 
-// gitHeader passes the lines from `diff --git` to `---`, or to the end of binary content.
+// gitHeader consumes the lines from `diff --git` to `---`, or to the end of binary content.
 func (s *scanner) gitHeader() {
 	line := s.take()
 	for gitHeaderField.MatchString(s.peek(0)) && !strings.HasPrefix(s.peek(0), "--- ") {
@@ -110,7 +110,7 @@ func (s *scanner) gitHeader() {
 	}
 }
 
-// hunk passes a hunk. It checks the line counts, since the library takes lines past the count for remarks.
+// hunk consumes a hunk. It checks the line counts, because the library treats lines past the count as comments.
 func (s *scanner) hunk() error {
 	header := s.at
 	m := hunkHeader.FindStringSubmatch(s.take())
@@ -165,6 +165,6 @@ func hunkCount(text string) int {
 	if text == "" {
 		return 1
 	}
-	n, _ := strconv.Atoi(text) // one that overflows is as wrong as the largest int
+	n, _ := strconv.Atoi(text) // a number that overflows becomes the largest int, which is just as wrong
 	return n
 }

@@ -107,7 +107,7 @@ func addPrefixes(lines []string) []string {
 	}
 	lines = slices.Clone(lines)
 	names := strings.TrimSuffix(strings.TrimPrefix(lines[0], "diff --git "), "\n")
-	if half := len(names) / 2; half > 0 && names[:half] == names[half+1:] { // two names matter only if they are one
+	if half := len(names) / 2; half > 0 && names[:half] == names[half+1:] { // the two names matter only if they are the same
 		lines[0] = "diff --git " + prefixed(names[:half]) + " " + prefixed(names[:half]) + "\n"
 	}
 	for i, line := range lines {

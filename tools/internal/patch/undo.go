@@ -2,8 +2,8 @@ package patch
 
 import "slices"
 
-// Holds reports whether the tree is what these patches, in order, make of some
-// other tree: whether undoing them all and applying them again changes nothing.
+// Holds reports whether the tree already has these patches applied, in order: undoing them all and applying them
+// again must change nothing.
 func (t *Tree) Holds(patches []*Patch) bool {
 	again := t.Clone()
 	for _, p := range slices.Backward(patches) {

@@ -34,7 +34,7 @@ func (p *Patch) FormatDiff() string {
 		if !f.IsBinary { // git needs the index line for a binary hunk only
 			canonical.OldOIDPrefix, canonical.NewOIDPrefix = "", ""
 		}
-		// A plain diff has no modes, and git's form adds or deletes no file without one.
+		// A plain diff has no modes, but git's form needs one to add or delete a file.
 		if f.IsNew && f.NewMode == 0 {
 			canonical.NewMode = fs.FileMode(Regular)
 		}

@@ -12,10 +12,10 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 )
 
-// patchedVendorDir stands in for vendor/, which Go would take to hold every dependency.
+// patchedVendorDir is used instead of vendor/, because Go would expect a vendor/ to hold every dependency.
 const patchedVendorDir = "_vendor/"
 
-// TreePath is where a Buildable tree has the file that patches call name.
+// TreePath converts a path as patches name it to its path in a Buildable tree.
 func TreePath(name string) string {
 	if rest, ok := strings.CutPrefix(name, source.VendorDir); ok {
 		return patchedVendorDir + rest
@@ -31,7 +31,7 @@ func PatchPath(name string) string {
 	return name
 }
 
-// Package is how a go command in a Buildable tree names the package in dir.
+// Package returns the name by which a go command in a Buildable tree refers to the package in dir.
 func (r *Release) Package(dir string) string {
 	if importPath, inModule := source.ImportPath(dir); inModule && !r.Source.Vendored {
 		return importPath
@@ -39,12 +39,12 @@ func (r *Release) Package(dir string) string {
 	return "./" + dir
 }
 
-// FromLock matches upstream's files for which a Buildable tree has the lock instead.
+// FromLock matches the upstream files that the lock replaces in a Buildable tree.
 func FromLock(name string) bool {
 	return slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, name) || path.Dir(name)+"/" == source.VendorDir
 }
 
-// ChangesDependencies reports whether the lock alone does not give tree's dependencies.
+// ChangesDependencies reports whether tree needs dependencies other than those in the lock.
 func ChangesDependencies(tree *patch.Tree) bool {
 	return slices.ContainsFunc(tree.Touched(), func(name string) bool {
 		_, inModule := source.ImportPath(name)
@@ -53,7 +53,7 @@ func ChangesDependencies(tree *patch.Tree) bool {
 }
 
 // Buildable returns tree with the lock as its go.mod, so that plain `go build`
-// works. Each module that the patches change is in it whole, and replaces the published one.
+// works. The tree has a full copy of each module that the patches change, which replaces the published one.
 func (r *Release) Buildable(tree *patch.Tree) (*patch.Tree, error) {
 	if r.Source.Vendored {
 		return tree.Clone(), nil

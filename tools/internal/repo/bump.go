@@ -16,7 +16,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
-// lockFor is the branch's kubelet.mod with what the patches of tree change in go.mod.
+// lockFor returns the branch's kubelet.mod, plus the changes that the patches in tree make to go.mod.
 func (r *Release) lockFor(tree *patch.Tree) (*modfile.File, error) {
 	lock, err := modfile.Parse(series.Path(r.Name, "kubelet.mod"), r.Lock.Mod, nil)
 	if err != nil {
@@ -59,10 +59,10 @@ func (r *Release) copyPins(lock, stock, patched *modfile.File) (err error) {
 		if required[name] != "" {
 			err = errors.Join(err, lock.AddRequire(name, required[name]))
 		}
-		if pin.Staged { // a new one, which nobody has published
+		if pin.Staged { // a new module, which nobody has published
 			pin.Path, version = "./"+is.Dir(name), ""
 		}
-		// A replacement holds whatever other modules require.
+		// A replace line wins over any version that other modules require.
 		err = errors.Join(err, lock.AddReplace(name, "", pin.Path, version))
 	}
 	return err
@@ -76,7 +76,7 @@ func requirements(mod *modfile.File) map[string]string {
 	return versions
 }
 
-// copySettings takes over the other lines that change a binary.
+// copySettings copies the other go.mod lines that affect a binary.
 func copySettings(lock, stock, patched *modfile.File) (err error) {
 	if patched.Go != nil && (stock.Go == nil || stock.Go.Version != patched.Go.Version) {
 		err = lock.AddGoStmt(patched.Go.Version)
@@ -103,7 +103,7 @@ func copySettings(lock, stock, patched *modfile.File) (err error) {
 	return err
 }
 
-// sumsFor is the branch's kubelet.sum with the lines that the patches of tree add to go.sum.
+// sumsFor returns the branch's kubelet.sum, plus the lines that the patches in tree add to go.sum.
 func (r *Release) sumsFor(tree *patch.Tree) ([]byte, error) {
 	if !tree.IsTouched("go.sum") {
 		return r.Lock.Sum, nil
@@ -114,7 +114,7 @@ func (r *Release) sumsFor(tree *patch.Tree) ([]byte, error) {
 	return []byte(strings.TrimSpace(strings.Join(slices.Compact(lines), "\n")) + "\n"), err
 }
 
-// checkBump refuses a patch that moves a module from under an earlier patch's change to it.
+// checkBump refuses a patch that changes the version of a module which an earlier patch has modified.
 func (r *Release) checkBump(before, after *patch.Tree, p *patch.Patch) error {
 	paths := p.Paths()
 	if !slices.Contains(paths, "go.mod") {

@@ -19,7 +19,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
-// layout is a Buildable tree in the making.
+// layout is a Buildable tree while it is being put together.
 type layout struct {
 	*Release
 	tree, out           *patch.Tree
@@ -66,7 +66,7 @@ func (r *Release) layout(tree *patch.Tree) (l *layout, err error) {
 }
 
 // ownChanges lists the paths at which the tree differs from the module that the build would take.
-// The files that come with a new version in go.mod are no such change.
+// Files that only come from a version bump in go.mod do not count.
 func (l *layout) ownChanges(name string) (changes []string, err error) {
 	for _, file := range l.changed[name] {
 		ours, oursErr := l.tree.Read(file)
@@ -123,8 +123,8 @@ func (l *layout) copies(file string, pin source.Pin, name string) bool {
 	return errors.Join(oursErr, err) == nil && modfile.IsDirectoryPath(pin.Path) && original != nil && bytes.Equal(ours.Bytes(), original.Data)
 }
 
-// pruned reports whether a deleted file went with its whole package, as vendoring drops one that is not used.
-// A file that is no Go, such as assembly or one that is embedded, belongs to the nearest package above it.
+// pruned reports whether a file was deleted along with its whole package, as vendoring does to an unused package.
+// A non-Go file, such as assembly or an embedded file, belongs to the nearest package above it.
 func (l *layout) pruned(name, file string) bool {
 	if !strings.HasPrefix(file, source.VendorDir) {
 		return false
@@ -142,7 +142,7 @@ func (l *layout) pruned(name, file string) bool {
 	return true
 }
 
-// hasPackage takes a directory that cannot be listed to have one.
+// hasPackage assumes that a directory which cannot be listed has a package.
 func hasPackage(tree *patch.Tree, dir string) bool {
 	names, err := tree.List(dir)
 	return err != nil || slices.ContainsFunc(names, func(name string) bool {
@@ -150,13 +150,13 @@ func hasPackage(tree *patch.Tree, dir string) bool {
 	})
 }
 
-// unpack puts a module into the tree, and has the lock take it from there.
+// unpack copies a module into the tree, and points the lock at that copy.
 func (l *layout) unpack(name string, v module.Version) error {
 	dependency, err := l.Source.Dependency(v)
 	if err != nil {
 		return err
 	}
-	// Go checks no hash of a directory.
+	// Go does not check the hash of a directory replacement.
 	for line := range strings.Lines(string(l.sums)) {
 		if want, ok := strings.CutPrefix(strings.TrimSpace(line), v.Path+" "+v.Version+" "); ok && want != dependency.Hash {
 			return fault.BadInput("%s has the wrong hash\n  %s: %s\n  the module: %s", v, series.Path(l.Name, "kubelet.sum"), want, dependency.Hash)
@@ -170,7 +170,7 @@ func (l *layout) unpack(name string, v module.Version) error {
 		l.out.Set(dir+"/"+file, f)
 		err = errors.Join(err, readErr)
 	}
-	// Of a directory, `go version -m` shows only the required version, which a replace line may have raised.
+	// For a directory, `go version -m` shows only the required version, which a replace line may have raised.
 	if required := requirements(l.mod)[name]; v.Path == name && !l.pins[name].Staged && semver.Compare(v.Version, required) > 0 {
 		err = errors.Join(err, l.mod.AddRequire(name, v.Version))
 	}

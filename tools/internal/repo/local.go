@@ -21,7 +21,7 @@ import (
 // VendorList names the modules in a tree's vendor/.
 const VendorList = "vendor/modules.txt"
 
-// OpenLocal is Open with a tree of the user's in the place of the module.
+// OpenLocal is like Open, but uses the user's own tree instead of the module.
 func OpenLocal(ctx context.Context, local *source.Local, branch *series.Branch) (*Release, error) {
 	base, err := local.Base(ctx, branch.Base)
 	if err != nil {
@@ -66,7 +66,7 @@ func changeOf(f *gitdiff.File) string {
 	return fmt.Sprint(f.OldName, "\n", f.NewName, "\n", f.TextFragments, f.BinaryFragment)
 }
 
-// warnings says how a build from the user's tree departs from one from the lock.
+// warnings lists the ways in which a build from the user's tree differs from a build from the lock.
 func (r *Release) warnings() []string {
 	switch {
 	case !r.Source.Vendored:
@@ -129,7 +129,7 @@ func (r *Release) IsApplied() bool {
 	return len(patches) > 0 && r.Stock().Holds(patches)
 }
 
-// InconsistentVendor is the error for a vendor/ that does not follow go.mod.
+// InconsistentVendor is the error for a vendor/ that does not match go.mod.
 func InconsistentVendor(reasons string) error {
 	return fault.BadInput("go.mod and %s disagree in the patched source\n%s"+
 		"A patch that changes a dependency must change vendor/ too: run `go mod vendor` (from 1.30, `go work vendor`), and add the result to it", VendorList, reasons)

@@ -16,7 +16,7 @@ import (
 )
 
 // DraftLock is a base's go.mod and go.sum with the staging directories, which
-// the module lacks, replaced by the published modules. It lacks their hashes.
+// the module lacks, replaced by the published modules. The draft does not have their hashes yet.
 func DraftLock(base *source.Base) (series.Lock, error) {
 	mod, err := readModule(base)
 	if err != nil {
@@ -50,7 +50,7 @@ func readModule(base *source.Base) (*modfile.File, error) {
 	return modfile.Parse("go.mod", data, nil)
 }
 
-// KeepRaised raises the modules of lock that previous has raised above upstream's.
+// KeepRaised carries over to lock the module versions that previous has raised above upstream's.
 func KeepRaised(lock []byte, previous *Release) ([]byte, error) {
 	upstream, err := readModule(previous.Source)
 	if err != nil {

@@ -68,7 +68,8 @@ func addedVersions(f *gitdiff.File) (versions []module.Version) {
 	return versions
 }
 
-// checkWork refuses what a patch says in go.work alone. Upstream's build heeds that file, and one from the lock has none.
+// checkWork refuses a setting that a patch puts only in go.work. Upstream's build reads that file, but a build
+// from the lock does not.
 func (r *Release) checkWork(tree *patch.Tree) error {
 	if !tree.IsTouched("go.work") {
 		return nil
@@ -134,7 +135,7 @@ func (r *Release) CheckRaised(tree, buildable *patch.Tree, completed series.Lock
 }
 
 // CheckVendorList refuses a replace line that the patches change and vendor/ does not follow.
-// Go lets that pass in a go.mod older than 1.14, builds the old code, and reports the new version.
+// Go accepts that in a go.mod older than 1.14, builds the old code, and reports the new version.
 func (r *Release) CheckVendorList(tree *patch.Tree, list []byte) error {
 	if !tree.IsTouched("go.mod") {
 		return nil

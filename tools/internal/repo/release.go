@@ -50,7 +50,7 @@ func (r *Release) Stock() *patch.Tree { return patch.NewTree(r.Source) }
 // Patched is the base with the whole series.
 func (r *Release) Patched() (*patch.Tree, error) { return r.With(r.Entries) }
 
-// With is the base with some of the series.
+// With returns the base with only the given patches applied.
 func (r *Release) With(entries []*series.Entry) (*patch.Tree, error) {
 	tree := r.Stock()
 	for _, e := range entries {
@@ -61,7 +61,7 @@ func (r *Release) With(entries []*series.Entry) (*patch.Tree, error) {
 	return tree, nil
 }
 
-// Push applies one more patch to a tree of the release.
+// Push applies one more patch to a tree of this release.
 func (r *Release) Push(tree *patch.Tree, e *series.Entry) error {
 	if r.Source.Vendored {
 		return r.Branch.Push(tree, e)

@@ -11,8 +11,8 @@ const (
 	inVendor  = VendorDir + "k8s.io"
 )
 
-// Twin gives a path in vendor/k8s.io for one in staging, and the reverse. It
-// gives the module's directory on either side too. Ok is false for any other path.
+// Twin converts a path in staging to the same path in vendor/k8s.io, and the reverse. It also returns the
+// module's directory on each side. For any other path, ok is false.
 func Twin(name string) (twin, ownModule, twinModule string, ok bool) {
 	for _, dirs := range [][2]string{{inStaging, inVendor}, {inVendor, inStaging}} {
 		if rest, inside := strings.CutPrefix(name, dirs[0]+"/"); inside {

@@ -40,7 +40,7 @@ type Origin struct {
 	Digest string `json:"digest"`
 	// Archive is the digest of a tarball's own bytes.
 	Archive string `json:"archive,omitempty"`
-	// Vendor is whether it brings its dependencies.
+	// Vendor says whether the tree has its dependencies in vendor/.
 	Vendor   bool     `json:"vendor"`
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -49,7 +49,7 @@ type Origin struct {
 type Local struct {
 	Files
 	Origin
-	// AsItIs keeps a tree with no vendor/ from standing for the module, which the lock completes.
+	// AsItIs uses a tree with no vendor/ unchanged. Otherwise it is treated like the module, and completed from the lock.
 	AsItIs bool
 
 	dir    string
@@ -84,7 +84,7 @@ func (s *Store) openLocal(ctx context.Context, name string, find TagFinder) (*Lo
 		return nil, errors.New("it is neither a directory nor a regular file")
 	default:
 		if _, err := os.Lstat(filepath.Join(name, ".git")); err == nil {
-			l.Kind, l.name = Checkout, "" // a checkout moves on, and keeps its name
+			l.Kind, l.name = Checkout, "" // a checkout keeps its name when its version changes
 		}
 		l.cache, _ = filepath.Rel(name, s.Cache.Dir) // both are absolute
 	}
@@ -125,7 +125,7 @@ func (l *Local) open() error {
 	return nil
 }
 
-// ReadDir implements fs.ReadDirFS. It leaves out what is no source: git's
+// ReadDir implements fs.ReadDirFS. It leaves out what is not source: git's
 // files, outputs such as _output, sockets and the like.
 func (l *Local) ReadDir(dir string) ([]fs.DirEntry, error) {
 	entries, err := l.Files.ReadDir(dir)
@@ -135,7 +135,7 @@ func (l *Local) ReadDir(dir string) ([]fs.DirEntry, error) {
 	}), err
 }
 
-// Base is the tree in the place of a release, unless it is of another version.
+// Base returns the tree as a release's base, or an error if it is of another version.
 func (l *Local) Base(ctx context.Context, version string) (*Base, error) {
 	if err := l.CheckVersion(version); err != nil {
 		return nil, err

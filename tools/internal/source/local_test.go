@@ -174,7 +174,7 @@ func TestBadTarballs(t *testing.T) {
 		"above the top":   {tarOf(t, "top/", file("go.mod", goMod), link("a", "../b")), "leads outside"},
 		"link on a dir":   {with(file("a/b", ""), link("a", ".")), "is a directory"},
 		"hard link out":   {with(member{tar.TypeLink, "a", "../../../../victim"}, file("a", "x")), "leads outside"},
-		"hard link alone": {with(member{tar.TypeLink, "a", "b"}), "no earlier file"},
+		"hard link alone": {with(member{tar.TypeLink, "a", "b"}), "not an earlier file"},
 		"device":          {with(member{tar.TypeChar, "a", ""}), "is a device"},
 		"pipe":            {with(member{tar.TypeFifo, "a", ""}), "is a device"},
 		"nested escape":   {tarOf(t, "", file(nestedSource, string(with(file("../a", ""))))), "leads outside"},

@@ -24,9 +24,8 @@ type Dependency struct {
 	Hash string
 }
 
-// mounts is the module k8s.io/kubernetes with the modules that it pins laid in
-// at staging/src/ and vendor/. They are downloaded when first read, and no
-// listing from above shows them.
+// mounts is the module k8s.io/kubernetes, with the modules that it pins mounted at staging/src/ and vendor/.
+// They are downloaded when first read, and do not appear in listings of their parent directories.
 type mounts struct {
 	Files
 	pins  func() (Pins, error)

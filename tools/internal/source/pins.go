@@ -17,7 +17,7 @@ const (
 // Pin is what a go.mod builds a module from. A directory has no version.
 type Pin struct {
 	module.Version
-	// Staged is one of Kubernetes' own modules, which is published from staging/.
+	// Staged is set for one of Kubernetes' own modules, which are published from staging/.
 	Staged bool
 }
 

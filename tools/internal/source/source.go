@@ -47,7 +47,7 @@ type Base struct {
 	Version  string
 	Hash     string // h1: of the module's files
 	Released time.Time
-	// Vendored is a whole tree, with staging/ and vendor/, where others are the Go module.
+	// Vendored is set for a whole tree, with staging/ and vendor/, and unset for the Go module.
 	Vendored bool
 
 	mounts *mounts // nil for a whole tree
@@ -106,7 +106,7 @@ func (s *Store) Release(ctx context.Context, version string) (*Base, error) {
 func (s *Store) locate(ctx context.Context, version string) (record, error) {
 	path := filepath.Join(s.Cache.Dir, "releases", version+".index")
 	var rec record
-	stored, _ := os.ReadFile(path) // one that cannot be read is made again
+	stored, _ := os.ReadFile(path) // a record that cannot be read is made again
 	if line, index, _ := bytes.Cut(stored, []byte("\n")); json.Unmarshal(line, &rec) == nil {
 		rec.index = index
 		if info, err := os.Stat(rec.Zip); err == nil && info.Size() == rec.Size && info.ModTime().Equal(rec.Modified) {

@@ -37,7 +37,7 @@ type limits struct {
 
 var archiveLimits = limits{MaxUnpackedSize, MaxEntries}
 
-// decompress goes by the first bytes, since names mislead.
+// decompress picks the format from the first bytes, because file names can be wrong.
 func decompress(r *bufio.Reader) (io.ReadCloser, error) {
 	magic, _ := r.Peek(6) // a shorter file fails as a tar
 	starts := func(prefix string) bool { return bytes.HasPrefix(magic, []byte(prefix)) }
@@ -129,7 +129,7 @@ func (u *unpacker) readAll(ctx context.Context, stream io.Reader) error {
 	return ctx.Err()
 }
 
-// spend counts one more entry, before any of it is written.
+// spend counts one more entry against the limits, before any of it is written.
 func (u *unpacker) spend(size int64) error {
 	if u.used.entries++; u.used.entries > u.limit.entries {
 		return fmt.Errorf("it has more than the limit of %d entries", u.limit.entries)
@@ -203,7 +203,7 @@ func (u *unpacker) mkdir(name string) error {
 	return u.root.Mkdir(name, 0o755)
 }
 
-// replacing runs create, and again after it has removed a file that was in the way.
+// replacing runs create. If a file is in the way, it removes that file and runs create again.
 func (u *unpacker) replacing(name string, create func() error) error {
 	if err := create(); !errors.Is(err, fs.ErrExist) {
 		return err
@@ -238,7 +238,7 @@ func (u *unpacker) hardLink(name, raw string) error {
 	}
 	info, err := u.root.Lstat(target)
 	if err != nil || !info.Mode().IsRegular() {
-		return fmt.Errorf("it is a hard link to %.200q, which is no earlier file of the tarball", raw)
+		return fmt.Errorf("it is a hard link to %.200q, which is not an earlier file in the tarball", raw)
 	}
 	if u.used.size += info.Size(); u.used.size > u.limit.size { // every build copies it
 		return u.tooLarge()
@@ -246,7 +246,7 @@ func (u *unpacker) hardLink(name, raw string) error {
 	return u.replacing(name, func() error { return u.root.Link(target, name) })
 }
 
-// makeLinks makes in dir, the tree at top in an archive, the archive's links that are below top.
+// makeLinks creates the archive's links that are below top. The directory dir holds the tree that was at top.
 func makeLinks(dir, top string, links map[string]string) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {

@@ -22,7 +22,7 @@ var (
 	directoryName  = regexp.MustCompile(`(?i)(?:kubernetes|kubelet|k8s)[-_@]v?(` + versionPattern + `)`)
 	changelogName  = regexp.MustCompile(`^CHANGELOG-1\.(\d+)\.md$`)
 	changelogEntry = regexp.MustCompile(`(?m)^\x{feff}?# v(` + versionPattern + `)`)
-	// opensNext matches the tag that upstream puts on or just after a release, to open the next one.
+	// opensNext matches the tag that upstream puts on or just after a release, to start work on the next one.
 	opensNext = regexp.MustCompile(`^(v1\.\d+\.[1-9]\d*)-(?:beta|rc)\.0$`)
 )
 
@@ -30,11 +30,11 @@ var (
 type claim struct {
 	says string // completes "it is ..."
 	fits func(version string) bool
-	// settles is for a claim about this very commit, which outweighs those that follow.
+	// settles marks a claim about this exact commit, which outweighs the claims that follow.
 	settles bool
 }
 
-// CheckVersion refuses a tree that can be told to be of another version.
+// CheckVersion refuses a tree that shows evidence of being another version.
 func (l *Local) CheckVersion(version string) error {
 	for _, c := range l.claims {
 		if !c.fits(version) {
@@ -48,7 +48,7 @@ func (l *Local) CheckVersion(version string) error {
 	return nil
 }
 
-// readClaims lists the strongest first. A file that cannot be read claims nothing.
+// readClaims lists the claims, strongest first. A file that cannot be read claims nothing.
 func (l *Local) readClaims(ctx context.Context, find TagFinder) []claim {
 	var claims []claim
 	add := func(versions []string, where string, settles bool) {
@@ -95,7 +95,7 @@ func tagged(pattern *regexp.Regexp, text string) []string {
 	return versions
 }
 
-// addToPatch moves a version such as v1.30.2 along its minor.
+// addToPatch adds to the patch number of a version such as v1.30.2.
 func addToPatch(version string, n int) string {
 	minor := semver.MajorMinor(version)
 	patch, _ := strconv.Atoi(strings.TrimPrefix(version, minor+".")) // the patterns let only digits through

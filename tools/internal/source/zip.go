@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 )
 
-// keptSize is how much stays in memory: all that a series touches, and little of a tree that is copied.
+// keptSize limits the content kept in memory: enough for all files that a series touches, but not for a whole tree.
 const keptSize = 8 << 20
 
 // An index has a sorted line for each file of a zip. Reading it is much quicker
@@ -61,7 +61,7 @@ func openModuleZip(path, prefix string, index []byte) (*moduleZip, error) {
 	})}, err
 }
 
-// from is the index from the first line that starts with prefix, or nil if none does.
+// from returns the rest of the index, starting at the first line with this prefix, or nil if there is none.
 func (z *moduleZip) from(prefix string) []string {
 	if at, _ := slices.BinarySearch(z.index, prefix); at < len(z.index) && strings.HasPrefix(z.index[at], prefix) {
 		return z.index[at:]

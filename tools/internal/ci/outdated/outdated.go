@@ -46,7 +46,7 @@ func Find(ctx context.Context, branches []*series.Branch) ([]Branch, error) {
 	return found, nil
 }
 
-// list has go read the list, since it knows GOPROXY's fallbacks and credentials.
+// list asks the go command for the versions, because it knows GOPROXY's fallbacks and credentials.
 // Naming a known version keeps it from resolving the latest.
 func list(ctx context.Context, known string) ([]string, error) {
 	out, err := proc.Cmd{

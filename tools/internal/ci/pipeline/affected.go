@@ -20,7 +20,7 @@ type Impact struct {
 	Branches []string `json:"branches"`
 	// Reasons has, for each of them, the first cause that was found.
 	Reasons map[string]string `json:"reasons"`
-	// Unknown says that Since is no commit here, so that every branch counts.
+	// Unknown is set if Since is not a commit in this repository. Every branch then counts as affected.
 	Unknown bool `json:"unknown"`
 }
 
@@ -42,7 +42,7 @@ func Affected(ctx context.Context, repo *series.Repo, since string) (*Impact, er
 	}
 	impact := &Impact{Since: since, Branches: []string{}, Reasons: map[string]string{}, Unknown: !known}
 	for _, name := range names {
-		reason := fmt.Sprintf("%q is no commit of this repository", since)
+		reason := fmt.Sprintf("%q is not a commit in this repository", since)
 		if known {
 			listed, err := listedPatches(repo, name)
 			if err != nil {
@@ -59,8 +59,8 @@ func Affected(ctx context.Context, repo *series.Repo, since string) (*Impact, er
 	return impact, nil
 }
 
-// touches judges a file that the branch's series does not list. One of no known kind
-// touches every branch: a needless run costs less than a missed one.
+// touches reports whether a file that the branch's series does not list affects the branch. A file of an unknown
+// kind affects every branch: a needless run costs less than a missed one.
 func touches(file, branch string) bool {
 	top, rest, _ := strings.Cut(file, "/")
 	switch {

@@ -49,7 +49,7 @@ var outputs = []output{
 
 func script(name string) output { return output{path: "ci/" + name, template: name, executable: true} }
 
-// job is all that a template learns of a branch. No text of a patch or of branch.yaml is in it.
+// job is all that a template is told about a branch. It holds no text from a patch or from branch.yaml.
 type job struct {
 	Name   string
 	Runner string // the label of a host with special needs, or empty
@@ -72,7 +72,7 @@ func newJob(b *series.Branch) job {
 	return j
 }
 
-// ID is the name without its dot, which GitHub allows in no job's id.
+// ID is the name without its dot, which GitHub does not allow in a job's id.
 func (j job) ID() string { return strings.ReplaceAll(j.Name, ".", "-") }
 
 // Pattern matches the name.

@@ -82,7 +82,7 @@ func readManifest(dir string) (map[string]string, error) {
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
-// hasDigest reports whether a file has one of the digests, or had before a checkout on Windows.
+// hasDigest reports whether a file has one of the digests, as it is or with its CRLF line ends undone.
 func hasDigest(path string, digests ...string) (bool, error) {
 	info, err := os.Lstat(path)
 	if err != nil {

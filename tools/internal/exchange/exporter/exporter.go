@@ -25,7 +25,7 @@ type Series struct {
 	steps  []step
 }
 
-// step is one patch, with a whole header and its hunks in their true places.
+// step is one patch, with a complete header and with its hunks at the right line numbers.
 type step struct {
 	entry *series.Entry
 	*patch.Patch
@@ -41,7 +41,7 @@ type Result struct {
 	Patches int    `json:"patches"`
 	// Files are the names written in a directory.
 	Files []string `json:"files,omitempty"`
-	// Refreshed are the fixes whose diffs were written anew.
+	// Refreshed are the fixes whose diffs were regenerated.
 	Refreshed []string `json:"refreshed"`
 	Warnings  []string `json:"warnings"`
 	GitBranch string   `json:"gitBranch,omitempty"`
@@ -67,7 +67,7 @@ func Prepare(r *repo.Release) (*Series, error) {
 	return s, nil
 }
 
-// complete fills in what git needs of a header, from nothing that varies between runs.
+// complete fills in the header fields that git needs, with values that are the same in every run.
 func (s *Series) complete(h patch.Header, subject string) patch.Header {
 	user, _, _ := strings.Cut(h.Email, "@")
 	h.Author, h.Email = cmp.Or(h.Author, user, unknownAuthor), cmp.Or(h.Email, unknownEmail)

@@ -61,7 +61,8 @@ func (s *Series) RPM(dir string, first int, force bool) (*Result, error) {
 	return s.writePatches(dir, name, file{SpecFile, spec.String() + specComments(s.branch.Footer())}, force)
 }
 
-// specComments keeps comments text: rpm expands macros even there, and a backslash hides the character after it.
+// specComments escapes comments for a spec. rpm expands macros even in comments, and a backslash hides the next
+// character.
 func specComments(comments string) string {
 	var b strings.Builder
 	escape := strings.NewReplacer("%", "%%", `\`, `\\`)
@@ -116,7 +117,7 @@ func (s *Series) MboxFile(path string, force bool) (*Result, error) {
 			return nil, fault.BadInput("%s is not a file; name one, or - for standard output", path)
 		}
 		if !force && info.Size() > 0 && !isExportedMbox(path) {
-			return nil, fault.BadInput("%s exists and is no earlier export, or was changed since; name another file, or replace it with --force", path)
+			return nil, fault.BadInput("%s exists and is not an earlier export, or has been edited since; name another file, or replace it with --force", path)
 		}
 	}
 	var mbox strings.Builder
@@ -127,7 +128,7 @@ func (s *Series) MboxFile(path string, force bool) (*Result, error) {
 	return r, safefile.Write(path, []byte(mbox.String()))
 }
 
-// sealField, the second line of an mbox, has the digest of the rest. It tells the next export that nothing would be lost.
+// sealField, the second line of an mbox, has the digest of the rest. If it still matches, the next export can safely replace the file.
 const sealField = "X-Kubequilt-Digest: "
 
 func sealed(mbox string) string {

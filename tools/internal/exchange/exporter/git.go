@@ -130,7 +130,7 @@ func (s *Series) addBranch(ctx context.Context, dir string, repo *gogit.Reposito
 	if err := checkRoomFor(store, branch); err != nil {
 		return fault.BadInput("%s: %w", dir, err)
 	}
-	// A repository of our making gets its root anew, since the base, or the module files that the series needs, may have changed.
+	// A repository that an export made gets a new root commit, because the base, or the module files that the series needs, may have changed.
 	ownRoot := o.Onto == "" && !target(store, rootRef).IsZero()
 	var h *history
 	var err error
@@ -204,8 +204,8 @@ func (s *Series) resolve(repo *gogit.Repository, rev string) (*object.Commit, st
 	return commit, rev, err
 }
 
-// moveBranch leaves it to git, which keeps a reflog, knows the other work trees,
-// and stops short of overwriting a change that is not committed.
+// moveBranch runs the git program, which keeps a reflog, knows about other work trees, and refuses to overwrite
+// uncommitted changes.
 func moveBranch(ctx context.Context, repo git.Repo, branch string, to plumbing.Hash, checkedOut bool) error {
 	args := []string{"branch", "--force", branch, to.String()}
 	if checkedOut {

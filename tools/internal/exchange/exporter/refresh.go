@@ -51,8 +51,8 @@ func (st *step) refresh(base patch.Partial) error {
 	return nil
 }
 
-// adopt copies the stored changes as the base takes them, and makes st.before what
-// they were written against. It returns those that the base has the files for.
+// adopt copies the stored changes in the form that applies to the base, and sets st.before to the tree that they
+// were written against. It returns the changes whose files the base has.
 func (st *step) adopt(base patch.Partial) (seen []*gitdiff.File, err error) {
 	st.Patch = &patch.Patch{}
 	for _, f := range st.entry.Patch.Files {
@@ -101,8 +101,8 @@ func independent(files []*gitdiff.File) bool {
 	return true
 }
 
-// inPlace reports whether each hunk stands at the lines that it states, clear of the
-// one before it, and is short of context only at an edge of the file.
+// inPlace reports whether each hunk is at its stated lines, does not overlap the one before it, and lacks
+// context only at an edge of the file.
 func inPlace(hunks []*gitdiff.TextFragment, lines []string) bool {
 	var done, growth int64
 	for _, h := range hunks {
@@ -127,7 +127,7 @@ func inPlace(hunks []*gitdiff.TextFragment, lines []string) bool {
 	return true
 }
 
-// diffContent compares two files whatever their names. It returns nil if they hold the same.
+// diffContent compares two files whatever their names. It returns nil if their content is the same.
 func diffContent(old, changed *patch.File) (*gitdiff.File, error) {
 	before, after := emptyTree(), emptyTree()
 	before.Set("file", &patch.File{Data: old.Bytes(), Mode: patch.Regular})

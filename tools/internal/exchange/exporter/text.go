@@ -46,7 +46,7 @@ func (st *step) mail() (string, error) {
 	return text, err
 }
 
-// inBase64 encodes a mail's body, from which `git am` would otherwise take the CRs of a file that has CRLF.
+// inBase64 encodes a mail's body. Otherwise `git am` would strip the CRs from changes to a CRLF file.
 func inBase64(mail string) string {
 	const lineLength = 76
 	header, body, _ := strings.Cut(mail, "\n\n")

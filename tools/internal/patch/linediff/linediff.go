@@ -80,7 +80,7 @@ func (d *differ) add(e Edit) {
 
 type pair struct{ a, b int }
 
-// anchors is the longest ordered chain of elements that r has once on each side.
+// anchors returns the longest ordered chain of elements that occur exactly once on each side of r.
 func (d *differ) anchors(r Edit) []pair {
 	type seen struct{ inA, inB, atB int }
 	counts := make(map[string]seen, r.A1-r.A0)
@@ -155,7 +155,7 @@ func (d *differ) slide() {
 	}
 }
 
-// cutCost says how bad a place the start of lines[at] is for an edit to begin or end.
+// cutCost scores the start of lines[at] as a place for an edit to begin or end. Higher is worse.
 func cutCost(lines []string, at int) int {
 	if at == len(lines) {
 		return 0

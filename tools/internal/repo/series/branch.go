@@ -97,12 +97,12 @@ func (b *Branch) Entry(fix string) *Entry {
 	return nil
 }
 
-// Carried is Entry for a fix that the user has named.
+// Carried is like Entry, but returns an error for the user if the branch lacks the fix.
 func (b *Branch) Carried(fix string) (*Entry, error) {
 	if e := b.Entry(fix); e != nil {
 		return e, nil
 	}
-	return nil, fault.BadInput("branch %s does not carry %q; `kubequilt status %s` shows what it does", b.Name, fix, b.Name)
+	return nil, fault.BadInput("branch %s does not carry %q; `kubequilt status %s` shows the fixes that it carries", b.Name, fix, b.Name)
 }
 
 // Clone copies the branch, so that its entries and omissions can change.
@@ -134,7 +134,7 @@ func (b *Branch) Remove(fix string) {
 	b.Entries = slices.Delete(b.Entries, i, i+1)
 }
 
-// Status says how a fix stands on the branch, and why.
+// Status returns a fix's status on the branch, and the reason for it.
 func (b *Branch) Status(fix string) Omission {
 	if e := b.Entry(fix); e != nil {
 		return Omission{Status: Carried, Reason: e.File()}

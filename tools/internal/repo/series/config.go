@@ -30,11 +30,11 @@ type Config struct {
 
 // BuildSettings say how a branch's kubelet is compiled.
 type BuildSettings struct {
-	// Go pins the toolchain, such as go1.26.8. Empty is the machine's.
+	// Go pins the toolchain, such as go1.26.8. If it is empty, the machine's Go is used.
 	Go   string   `yaml:"go,omitempty"`
 	Cgo  bool     `yaml:"cgo"`
 	Tags []string `yaml:"tags,flow"`
-	// TestTags replace Tags for the unit tests of a package, where upstream's do not compile with those.
+	// TestTags replace Tags for the unit tests of a package, where upstream's tests do not compile with Tags.
 	TestTags map[string][]string `yaml:"testTags,omitempty"`
 	// VersionSuffix is the word after the + of a patched kubelet's version.
 	VersionSuffix string `yaml:"versionSuffix,omitempty"`
@@ -62,10 +62,10 @@ const (
 	CRIv1alpha2 = "v1alpha2"
 )
 
-// Status is how a fix stands on a branch.
+// Status says whether a branch carries a fix, and if not, why.
 type Status string
 
-// The statuses. An Omission has any but Carried and Unexplained.
+// The statuses. An Omission can have any of them except Carried and Unexplained.
 const (
 	Carried       Status = "carried"
 	Upstream      Status = "upstream"
@@ -122,7 +122,7 @@ func (c Config) validate(branch string) error {
 	}
 	for _, tag := range slices.Concat(append(slices.Collect(maps.Values(c.Build.TestTags)), c.Build.Tags)...) {
 		if !buildTag.MatchString(tag) {
-			return fmt.Errorf("build.tags has %q, which is no Go build tag", tag)
+			return fmt.Errorf("build.tags has %q, which is not a valid Go build tag", tag)
 		}
 	}
 	for _, fix := range slices.Sorted(maps.Keys(c.Omitted)) {

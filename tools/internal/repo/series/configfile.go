@@ -55,7 +55,7 @@ func (f *ConfigFile) Omit(fix string, why Omission) {
 	f.set(omitted, fix, why)
 }
 
-// Carry takes a fix out of the omitted ones.
+// Carry removes a fix from the omitted list.
 func (f *ConfigFile) Carry(fix string) {
 	root := f.document.Content[0]
 	if omitted := valueOf(root, "omitted"); omitted != nil {

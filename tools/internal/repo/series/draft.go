@@ -64,7 +64,7 @@ func (d *Draft) Add(b *Branch) error {
 // SetFile has Write also write a file that is no patch or series file, or remove it if data is nil.
 func (d *Draft) SetFile(name string, data []byte) { d.other[name] = data }
 
-// Place gives an entry of b that has no path the one that is wanted, unless other content needs that.
+// Place assigns the wanted path to an entry of b that has none, unless that path is needed for other content.
 func (d *Draft) Place(b *Branch, e *Entry, wanted string) {
 	held, taken := d.render()["patches/"+wanted]
 	if _, wasListed := d.files["patches/"+wanted]; !taken && !wasListed {
@@ -128,7 +128,7 @@ func (d *Draft) pathFor(b *Branch, e, old *Entry) string {
 		return old.Path
 	}
 	own := e.Fix + "/" + b.Name + ".patch"
-	// Branches that share the file of this name keep its content under a name of theirs.
+	// Other branches that share this file keep its old content, under a name of their own.
 	if sharers := d.Sharers(b, own); len(sharers) > 0 {
 		moved := d.freePath(e.Fix, sharers[0].Name)
 		for _, other := range sharers {

@@ -28,7 +28,7 @@ var badBranches = []struct{ config, list, want string }{
 	{goodConfig + "revison: 2", "", "unknown setting revison"},
 	{goodConfig + "revision: 0", "", "revision is 0"},
 	{goodConfig + "---\nrevision: 2", "", "second document"},
-	{goodConfig + "build: {tags: ['a b']}", "", "no Go build tag"},
+	{goodConfig + "build: {tags: ['a b']}", "", "not a valid Go build tag"},
 	{goodConfig + "build: {versionSuffix: 'a -X b'}", "", "versionSuffix"},
 	{goodConfig + "needs: {cgroup: v3}", "", "needs.cgroup"},
 	{goodConfig + "omitted: {a: {status: carried, reason: r}}", "", "omitted.a: status"},

@@ -28,7 +28,7 @@ var (
 
 // ParseList reads a quilt series file. The footer is the comments after the last patch.
 func ParseList(data []byte) (lines []Line, footer string, err error) {
-	// DOS editors end a file with Ctrl-Z, and files joined with cat have a mark each.
+	// DOS editors end a file with Ctrl-Z, and files joined with cat each have a byte order mark.
 	list := strings.ReplaceAll(strings.TrimSuffix(textfile.Clean(data), "\x1a"), "\ufeff", "")
 	if textfile.IsWebPage(list) {
 		return nil, "", errors.New("the file is a web page, not a series; download the raw file instead")
@@ -61,7 +61,7 @@ func ParseList(data []byte) (lines []Line, footer string, err error) {
 	return lines, comments.String(), nil
 }
 
-// listedPath takes Windows' separators, and any "./" off the front.
+// listedPath converts Windows separators, and removes any leading "./".
 func listedPath(word string) string {
 	word = strings.ReplaceAll(word, `\`, "/")
 	for strings.HasPrefix(word, "./") && word != "./" && word[2] != '#' {
@@ -75,9 +75,9 @@ func optionAdvice(word string) string {
 	case word == "-R" || word == "--reverse":
 		return "quilt's option to apply a patch in reverse is not supported: reverse the file itself (`interdiff -q PATCH /dev/null`), and drop the option"
 	case strings.HasPrefix(word, "-"):
-		return "of the options of patch, only -pN may follow it"
+		return "-pN is the only patch option that may follow the name"
 	}
-	return "a series has one patch a line, and no space in a name: only -pN and a # comment may follow it"
+	return "a series has one patch per line, with no space in its name; only -pN and a # comment may follow the name"
 }
 
 func (l Line) String() string {

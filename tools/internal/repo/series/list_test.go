@@ -46,8 +46,8 @@ func TestSavedLists(t *testing.T) {
 
 var badLists = map[string]string{
 	"a.patch -p1 -R":                       "in reverse",
-	"a.patch --fuzz=3":                     "only -pN",
-	"a.patch b.patch":                      "one patch a line",
+	"a.patch --fuzz=3":                     "-pN is the only",
+	"a.patch b.patch":                      "one patch per line",
 	"a.patch\n" + spaced("b.patch\r\n"):    "line 2 has zero bytes",
 	"\n<!DOCTYPE html>\n<html>\na.patch\n": "web page",
 }

@@ -49,13 +49,13 @@ func Find(dir string, embedded fs.FS) *Repo {
 	}
 }
 
-// isRoot tells a repository from a directory that merely has a Go package named series.
+// isRoot distinguishes a repository from a directory that merely has a Go package named series.
 func isRoot(dir string) bool {
 	entries, err := os.ReadDir(filepath.Join(dir, "series"))
 	return err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), ".go") })
 }
 
-// Writable refuses the embedded series.
+// Writable returns an error for the embedded series, which cannot be changed.
 func (r *Repo) Writable() error {
 	if r.Dir == "" {
 		return fault.BadInput("there is no series/ directory here or above, and the built-in series cannot be changed; run this in a checkout, name one with -C, or start one with `kubequilt init`")
@@ -63,7 +63,7 @@ func (r *Repo) Writable() error {
 	return nil
 }
 
-// Minor is 27 for the branch "1.27", and -1 for what is no branch name.
+// Minor is 27 for the branch "1.27", and -1 for anything that is not a branch name.
 func Minor(branch string) int {
 	if !branchName.MatchString(branch) {
 		return -1

@@ -99,7 +99,7 @@ func (b *Branch) TrailerProblems(e *Entry) []string {
 	return problems
 }
 
-// wantedValue describes what a malformed trailer should be, and is empty for a sound one.
+// wantedValue describes what a malformed trailer should be, and is empty for a valid one.
 func wantedValue(t patch.Trailer) string {
 	is := func(key string) bool { return strings.EqualFold(t.Key, key) }
 	_, isUnitProof := parseUnitProof(t.Value)

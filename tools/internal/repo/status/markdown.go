@@ -65,10 +65,10 @@ var escaper = strings.NewReplacer(
 	"{", `\{`, "}", `\}`, "#", `\#`, "|", `\|`, "~", `\~`, "$", `\$`,
 )
 
-// literal is text on one line that renders as it was typed.
+// literal escapes text and puts it on one line, so that it renders as it was typed.
 func literal(text string) string { return escaper.Replace(strings.Join(strings.Fields(text), " ")) }
 
-// prose is literal, but keeps plain `code spans`.
+// prose is like literal, but keeps plain `code spans`.
 func prose(text string) string {
 	parts := strings.Split(strings.Join(strings.Fields(text), " "), "`")
 	if len(parts)%2 == 0 || strings.Contains(text, "``") {

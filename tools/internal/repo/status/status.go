@@ -1,4 +1,4 @@
-// Package status tabulates fixes by branches.
+// Package status builds the table of which branches carry which fixes.
 package status
 
 import (
@@ -7,7 +7,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 )
 
-// Table says how each fix stands on each branch.
+// Table holds the status of each fix on each branch.
 type Table struct {
 	Branches []Column `json:"branches"`
 	Fixes    []Row    `json:"fixes"`

@@ -57,7 +57,7 @@ func (c Cache) Get(ctx context.Context, kind, key string, fill func(dir string) 
 		return dir, nil
 	}
 
-	staged := dir + stagedSuffix // what a killed run left of it is ours now
+	staged := dir + stagedSuffix // we hold the lock, so anything here was left by a killed run
 	if err := errors.Join(os.RemoveAll(staged), os.Mkdir(staged, 0o755)); err != nil {
 		return "", err
 	}
@@ -85,7 +85,7 @@ func (c Cache) Lookup(kind, key string) (string, bool) {
 	return dir, true
 }
 
-// Key digests its parts, with their boundaries.
+// Key hashes its parts, including the boundaries between them.
 func Key(parts ...string) string {
 	h := sha256.New()
 	for _, part := range parts {

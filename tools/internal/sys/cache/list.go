@@ -24,7 +24,7 @@ var digestKey = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 var kinds = []kind{
 	{"binaries", "kubelets, API servers and node suites", digestKey, false},
-	{"bundles", "marks of bundles that were checked", digestKey, false},
+	{"bundles", "markers for bundles that were checked", digestKey, false},
 	{"debian", "the node's programs, unpacked", regexp.MustCompile(`^[a-z][a-z0-9.+-]*-[0-9a-f]{12}$`), false},
 	{"locks", "dependencies of patched builds", digestKey, false},
 	{"releases", "indexes of upstream's modules", regexp.MustCompile(`^v\d+\.\d+\.\d+\S*\.index$`), true},
@@ -59,7 +59,7 @@ type Usage struct {
 	Kinds   []Total `json:"kinds"`
 }
 
-// Usage measures the cache. It counts as no use of any entry.
+// Usage measures the cache. That does not count as using an entry.
 func (c Cache) Usage() (Usage, error) {
 	var entries []Entry
 	for _, k := range kinds {
@@ -119,7 +119,7 @@ func (c Cache) names(k kind) ([]string, error) {
 	return names, nil
 }
 
-// entry describes name, but for its size, if it is an entry.
+// entry describes name if it is a cache entry. It does not fill in the size.
 func (c Cache) entry(k kind, name string) (Entry, bool) {
 	e, key, wantType := Entry{Kind: k.name, Name: name}, strings.TrimSuffix(name, stagedSuffix), fs.ModeDir
 	if k.files {

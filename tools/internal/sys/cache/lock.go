@@ -43,7 +43,7 @@ func existingLock(path string) *flock.Flock {
 	return flock.New(path, flock.SetFlag(os.O_RDONLY))
 }
 
-// held is the entries that this process uses. Callers keep an entry's path for
+// held lists the entries that this process uses. Callers keep an entry's path for
 // as long as they like, so the locks end only with the process.
 var held = struct {
 	sync.Mutex

@@ -61,7 +61,7 @@ func (c Cache) Prune(ctx context.Context, o PruneOptions) (Pruned, error) {
 				result.Bytes += e.Bytes
 			case errors.Is(err, errBusy):
 				result.Busy = append(result.Busy, e)
-			case failure == nil && !errors.Is(err, fs.ErrNotExist): // another prune was first
+			case failure == nil && !errors.Is(err, fs.ErrNotExist): // another prune removed it first
 				failure = fault.HostLacks("cannot remove %s (%w); prune as the user who owns it", c.path(e), err)
 			}
 		}
@@ -97,7 +97,7 @@ func remove(k kind, path string, dryRun bool) error {
 	return os.RemoveAll(staged)
 }
 
-// retire takes an unused entry out of sight in one step, so that no run finds half of it.
+// retire renames an unused entry away in one step, so that no run finds half of it.
 func retire(dir, staged string) error {
 	use := existingLock(dir)
 	if free, err := use.TryLock(); err != nil {
@@ -122,7 +122,7 @@ func isLocked(path string) bool {
 	return err == nil && !free
 }
 
-// sweepLock removes name if it is a lock file that nobody has, as a failed fill leaves.
+// sweepLock removes name if it is a lock file that nobody holds, such as a failed fill leaves behind.
 func (c Cache) sweepLock(k kind, name string) {
 	key, isLock := strings.CutSuffix(name, lockSuffix)
 	if !isLock || k.files || !k.key.MatchString(key) {

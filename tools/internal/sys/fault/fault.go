@@ -25,7 +25,7 @@ func BadInput(format string, args ...any) error {
 	return classed{fmt.Errorf(format, args...), ExitBadInput}
 }
 
-// HostLacks is an error that a program, a privilege or a download would cure.
+// HostLacks is an error that a program, a privilege or a download would resolve.
 func HostLacks(format string, args ...any) error {
 	return classed{fmt.Errorf(format, args...), ExitHostLacks}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 )
 
-// litter is what building and editing leave in a work tree.
+// litter matches the stray files that building and editing leave in a work tree.
 const litter = "/kubelet\n*.test\n*.orig\n*.rej\n*~\n.*.sw?\n.DS_Store\n/.idea/\n/.vscode/\n"
 
 // Unmerged is the versions of a conflicted file: the common one, HEAD's and the incoming one. Any may be nil.

@@ -25,8 +25,8 @@ type Repo struct {
 	Foreign bool
 }
 
-// Run runs git in the work tree, deaf to the user's locale, to any repository that
-// the environment names and, unless it is Foreign, to their configuration.
+// Run runs git in the work tree. It ignores the user's locale, any repository that the environment names and,
+// unless the repository is Foreign, the user's configuration.
 func (r Repo) Run(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
 	env := []string{"LC_ALL=C", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(r.Dir)}
 	if !r.Foreign {

@@ -23,7 +23,7 @@ import (
 // maxPicked is the longest range that Pick reads.
 const maxPicked = 200
 
-// Picked is commits of someone's repository, which is not needed again.
+// Picked holds commits read from a user's repository, which is not needed afterwards.
 type Picked struct {
 	// Patches are oldest first. Each message names its commit.
 	Patches []*patch.Patch
@@ -32,7 +32,7 @@ type Picked struct {
 	Before map[string]*patch.File
 }
 
-// Pick reads a commit, or a range A..B with no merge in it. It passes over empty commits.
+// Pick reads a commit, or a range A..B with no merge in it. It skips empty commits.
 func Pick(dir, revisions string) (*Picked, error) {
 	repo, err := gogit.PlainOpen(dir) // finds a bare one too
 	if err == nil {

@@ -22,7 +22,7 @@ func (r Repo) FilesAt(ctx context.Context, revision string, paths ...string) (fs
 	commit, err := git("", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 	switch code := proc.ExitCode(err); {
 	case code == 1:
-		return nil, fault.BadInput("%q is no commit of the git repository in %s", revision, r.Dir)
+		return nil, fault.BadInput("%q is not a commit in the git repository in %s", revision, r.Dir)
 	case code > 1:
 		return nil, fault.BadInput("reading %s needs a git repository in %s: %w", revision, r.Dir, err)
 	case err != nil:

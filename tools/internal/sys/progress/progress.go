@@ -22,7 +22,7 @@ const (
 // Log reports stages, one at a time. It is safe for concurrent use.
 type Log struct {
 	out      io.Writer
-	terminal *os.File // nil unless out is one
+	terminal *os.File // nil unless out is a terminal
 
 	mu     sync.Mutex
 	detail string
@@ -37,7 +37,7 @@ func New(out io.Writer) *Log {
 	return l
 }
 
-// Printf writes a line that stays.
+// Printf writes a permanent line, which the spinner does not overwrite.
 func (l *Log) Printf(format string, args ...any) {
 	line := fmt.Sprintf(format, args...) + "\n"
 	if l.terminal != nil {

@@ -22,7 +22,7 @@ func Decode(data []byte) string {
 	return strings.TrimPrefix(string(data), "\ufeff")
 }
 
-// utf16Order knows UTF-16 by its mark, or by the zero bytes of two ASCII characters at its start.
+// utf16Order recognises UTF-16 by its byte order mark, or by the zero bytes of two ASCII characters at its start.
 func utf16Order(data []byte) (order unicode.Endianness, ok bool) {
 	startsASCII := func(low, high int) bool {
 		return len(data) >= 4 && data[low] != 0 && data[high] == 0 && data[low+2] != 0 && data[high+2] == 0
