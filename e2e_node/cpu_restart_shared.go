@@ -53,7 +53,7 @@ var _ = ginkgo.It("a restarted shared container leaves a CPU that has become exc
 		status := shared.Status()
 		return status.RestartCount == 2 && status.State.Running != nil
 	})
-	// Nothing marks a reconcile that does nothing, so allow for very many of them.
+	// A reconcile that changes nothing leaves no trace, so wait long enough for many of them.
 	gomega.Eventually(func() string { return shared.View().CPUs }, 45*time.Second, 100*time.Millisecond).
 		Should(gomega.Equal(narrow), "SYMPTOM: the shared container keeps cpuset %s, though CPU %s is exclusive", wide, exclusive)
 })

@@ -47,7 +47,7 @@ var _ = ginkgo.Describe("admission is measured", admissionFeature, func() {
 		killPlugin(n, n.StartPlugin(gpu, deviceplugin.Devices(waiterCount)))
 		random := rand.New(rand.NewPCG(1, 2))
 		seconds := map[int][]float64{}
-		// In this order, a drift of the machine weighs on both sides alike.
+		// In this order, a drift in the machine's speed affects both sides equally.
 		for block, waiting := range []int{0, waiterCount, waiterCount, 0} {
 			var waiters, plain []*node.Pod
 			for i := range waiting {

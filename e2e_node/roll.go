@@ -97,7 +97,7 @@ func pinning(pod *node.Pod) string {
 	return text
 }
 
-// keeps says how a pod is not as it was, to itself or in the pod-resources API.
+// keeps returns an error if a pod has changed, as seen from inside it or in the pod-resources API.
 func keeps(pod *node.Pod, before workload.View) error {
 	if err := pod.Failure(); err != nil {
 		return fmt.Errorf("%s: %w", pod.Name, err)

@@ -20,7 +20,7 @@ var _ = ginkgo.It("a running device pod survives a kubelet restart", suite.Proof
 	keepsDeviceAcrossRestart(n, plugin, pod)
 })
 
-// The other half of the fix: it must not take a reboot for a restart.
+// The other half of the fix: it must not mistake a reboot for a restart.
 var _ = ginkgo.It("after a reboot a device pod does not run without its plugin", suite.Guard, suite.Since(27), func() {
 	n := suite.Node()
 	n.StartKubelet(node.Kubelet{})

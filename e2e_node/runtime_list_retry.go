@@ -41,7 +41,7 @@ var _ = ginkgo.It("a device pod survives a kubelet restart while the runtime fai
 	suite.Symptom(pod.Failure())
 	suite.Symptom(pod.Main().Undisturbed(before))
 
-	// A kubelet that lets pods wait for their plugin must not take this one for new.
+	// A kubelet that lets pods wait for their plugin must not mistake this one for a new pod.
 	suite.SymptomIf(pod.Status().Reason != "", "the running pod is held back: %s", pod.Status().Reason)
 })
 

@@ -3,7 +3,7 @@
 // rebuild of the tool:
 //
 //	suite list          prints a JSON array of Spec
-//	suite run RUN.json  starts one node, and prints a JSON Result a line
+//	suite run RUN.json  starts one node, and prints one JSON Result per line
 //
 // "suite run" exits 0 when it has printed a result for every spec, whatever
 // the outcomes; ExitHostLacks when this host cannot run a node; and otherwise

@@ -4,7 +4,7 @@ package contract
 const MaxSoakSteps = 2000
 
 // Soak asks "suite run" for a seeded random sequence in place of specs. It then
-// prints a JSON SoakEvent a line, and exits 0 once it has printed the result.
+// prints one JSON SoakEvent per line, and exits 0 once it has printed the result.
 type Soak struct {
 	Seed  uint64 `json:"seed"`
 	Steps int    `json:"steps"`
@@ -52,7 +52,7 @@ type SoakCounts struct {
 	// exclusive CPU, summed over the steps.
 	DeviceHolders int `json:"deviceHolders"`
 	CPUHolders    int `json:"cpuHolders"`
-	// Survivors are the containers that ran on, summed over the kubelet's starts.
+	// Survivors are the containers that kept running, summed over the kubelet's starts.
 	Survivors int `json:"survivors"`
 	// IdleCrashes are the crash steps that found no running container.
 	IdleCrashes int `json:"idleCrashes"`

@@ -30,7 +30,7 @@ func (p *Plugin) Block(call Call) *Gate {
 	return gate
 }
 
-// Fail makes every such call return err from now on. A nil err mends it.
+// Fail makes every such call return err from now on. A nil err makes the calls succeed again.
 func (p *Plugin) Fail(call Call, err error) { p.locked(func() { p.failures[call] = err }) }
 
 // LastCall returns when such a call last arrived, or the zero time.

@@ -50,7 +50,7 @@ func (c *Container) Status() v1.ContainerStatus {
 	return v1.ContainerStatus{}
 }
 
-// Look asks the container what it sees now. The error says that it does not run.
+// Look asks the container what it sees now. It returns an error if the container is not running.
 func (c *Container) Look() (workload.View, error) {
 	var view workload.View
 	conn, err := net.Dial("unix", filepath.Join(c.dir, workload.Socket))
@@ -68,7 +68,7 @@ func (c *Container) Look() (workload.View, error) {
 	return view, nil
 }
 
-// View is Look for a container that must be running.
+// View is like Look, but ends the spec if the container is not running.
 func (c *Container) View() workload.View {
 	view, err := c.Look()
 	c.pod.node.Must(err)
@@ -113,7 +113,7 @@ func (c *Container) LastStart() workload.View {
 	return view
 }
 
-// Undisturbed says how the container differs from the one that had this view.
+// Undisturbed returns an error that says how the container has changed since this view was taken, or nil.
 func (c *Container) Undisturbed(before workload.View) error {
 	now, err := c.Look()
 	switch {

@@ -77,7 +77,7 @@ func (n *Node) startControlPlane() (err error) {
 		"--service-account-issuer="+apiServerURL,
 		"--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile,
 		"--service-cluster-ip-range=10.0.0.0/24",
-		// No controller manager runs, which these would depend on.
+		// These depend on a controller manager, and none runs here.
 		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
 		// These only cost time here.
 		"--watch-cache=false", "--enable-priority-and-fairness=false", "--profiling=false",
@@ -154,8 +154,7 @@ func (n *Node) resetAPI() error {
 		n.API.Delete().Namespace(Namespace).Resource("events"),
 		n.API.Delete().Namespace(Namespace).Resource("secrets"),
 		n.API.Delete().Resource("nodes").Name(Name),
-		// A kubelet that finds its Node starts sooner, and an old one hurries
-		// its first status only once it has a pod CIDR.
+		// A kubelet starts sooner if its Node exists. An old one sends its first status early only if it has a pod CIDR.
 		n.API.Post().Resource("nodes").Body(&v1.Node{
 			ObjectMeta: metav1.ObjectMeta{Name: Name},
 			Spec:       v1.NodeSpec{PodCIDR: "10.1.0.0/24"},

@@ -23,9 +23,9 @@ func (n *Node) RewriteDeviceCheckpoint(rewrite func([]byte) ([]byte, error)) []b
 	return content
 }
 
-// AwaitCheckpointed is AwaitPlugin for a kubelet that started on the checkpoint
-// planted. The Node may have offered the devices all along, so it also waits
-// until the kubelet has written them to a checkpoint of its own.
+// AwaitCheckpointed is like AwaitPlugin, for a kubelet that started from the checkpoint in planted. The Node may
+// have offered the devices all along, so it also waits until the kubelet has written them to a checkpoint of its
+// own.
 func (n *Node) AwaitCheckpointed(plugin *deviceplugin.Plugin, planted []byte) {
 	n.Await("the devices of "+plugin.Resource()+" to be checkpointed", func() error {
 		content, err := os.ReadFile(deviceCheckpoint)

@@ -27,7 +27,7 @@ const oldestMinor = 18
 
 var (
 	neededPrograms = []string{"containerd", "containerd-shim-runc-v2", "ctr", "runc", "etcd"}
-	// hostTools are all that the kubelet finds of the host's programs, so it
+	// hostTools are the only host programs that the kubelet can find, so it
 	// cannot call iptables, modprobe or systemd-run.
 	hostTools = []string{"mount", "umount", "du", "find", "nice"}
 )

@@ -15,14 +15,14 @@ func stockKubelet(minor int) kubeletBuild {
 	return kubeletBuild{program: fmt.Sprintf("kubelet-stock-1.%d", minor), minor: minor}
 }
 
-// InstallTested makes the next start that of the kubelet under test, as it is
-// when a spec begins. Like a package manager, it leaves a running kubelet alone.
+// InstallTested selects the kubelet under test for the next start, which is the default when a spec begins. Like
+// a package manager, it leaves a running kubelet alone.
 func (n *Node) InstallTested() { n.installed = kubeletBuild{program: "kubelet", minor: n.order.Minor} }
 
-// InstallStock makes the next start that of the branch's stock kubelet.
+// InstallStock selects the branch's stock kubelet for the next start.
 func (n *Node) InstallStock() { n.InstallStockOf(n.order.Minor) }
 
-// InstallStockOf makes the next start that of a minor's stock kubelet.
+// InstallStockOf selects the stock kubelet of a minor version for the next start.
 func (n *Node) InstallStockOf(minor int) {
 	if n.order.Stock[minor] == "" {
 		n.fail(fmt.Errorf("the node has no stock 1.%d kubelet: mark the spec suite.WithStock or suite.UpgradeFrom(%d)", minor, minor))
@@ -30,7 +30,7 @@ func (n *Node) InstallStockOf(minor int) {
 	n.installed = stockKubelet(minor)
 }
 
-// WithoutAPIServer runs do while the API server answers nobody, the spec included.
+// WithoutAPIServer runs do while the API server is unreachable, even for the spec.
 func (n *Node) WithoutAPIServer(do func()) {
 	n.Must(n.apiServer.cmd.Process.Signal(syscall.SIGSTOP))
 	defer func() { n.Must(n.apiServer.cmd.Process.Signal(syscall.SIGCONT)) }()

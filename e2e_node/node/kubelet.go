@@ -47,7 +47,7 @@ func (n *Node) KubeletStarts() error {
 		if n.KubeletCrash() != nil {
 			return nil
 		}
-		// After a restart the Node's status is the last kubelet's. This socket
+		// After a restart, the Node's status is still from the previous kubelet. This socket
 		// is served once the runtime is up and the managers have their state.
 		if err := dial("unix", DevicePluginDir+"/kubelet.sock"); err != nil {
 			return err
@@ -86,8 +86,8 @@ func (n *Node) KubeletAlive() bool { return n.kubelet.alive() }
 // did so by itself.
 func (n *Node) KubeletCrash() error { return n.kubelet.crash() }
 
-// KubeletPanic is KubeletCrash, and also a panic that the kubelet has outlived.
-// Old kubelets go on without the goroutine, such as the worker of a pod.
+// KubeletPanic is like KubeletCrash, but also reports a panic that the kubelet survived. Old kubelets keep
+// running without the goroutine that panicked, such as a pod's worker.
 func (n *Node) KubeletPanic() error {
 	if err := n.KubeletCrash(); err != nil || n.kubelet == nil {
 		return err

@@ -63,7 +63,7 @@ func (k Kubelet) config(minor int, cpus cpuset.CPUSet) (map[string]any, error) {
 		"authorization": map[string]any{"mode": "AlwaysAllow"},
 		"staticPodPath": staticPodDir,
 
-		// A guest neither manages the host nor minds what state it is in.
+		// This kubelet must not manage the host, or react to the host's state.
 		"cgroupDriver": "cgroupfs", "oomScoreAdj": 0, "failSwapOn": false, "makeIPTablesUtilChains": false,
 		"evictionHard":                map[string]string{"memory.available": reservedMemory},
 		"imageGCHighThresholdPercent": 100,

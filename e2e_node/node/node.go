@@ -65,7 +65,7 @@ type Node struct {
 }
 
 // Start starts everything but the kubelet. The fail function must not return.
-// The Node is good for KeepLogs even if Start fails. There is no Stop: the node
+// KeepLogs works on the Node even if Start fails. There is no Stop: the node
 // ends with the sandbox.
 func Start(order Order, fail func(error)) (*Node, error) {
 	n := &Node{order: order, fail: fail}

@@ -6,10 +6,9 @@ import (
 	"net/http"
 )
 
-// answerForDocker saves each start of some kubelets five seconds, for which
-// their cAdvisor asks an absent Docker for its root directory. The answer has
-// that and no version, so cAdvisor goes on without Docker, as it would have.
-// The socket is in the sandbox's own /run.
+// answerForDocker speeds up the start of some kubelets, whose cAdvisor spends five seconds asking an absent
+// Docker for its root directory. The answer has that directory but no version, so cAdvisor still goes on without
+// Docker. The socket is in the sandbox's own /run.
 func answerForDocker(minor int) error {
 	if minor < 19 || minor > 23 {
 		return nil

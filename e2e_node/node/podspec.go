@@ -42,7 +42,7 @@ func Guaranteed(cpu, memory string) Resources {
 	return Resources{v1.ResourceCPU: resource.MustParse(cpu), v1.ResourceMemory: resource.MustParse(memory)}
 }
 
-// ExclusiveCPUs asks for whole CPUs in the way that the static policy rewards.
+// ExclusiveCPUs asks for whole CPUs in the way that makes the static policy assign exclusive ones.
 func ExclusiveCPUs(count int) Resources { return Guaranteed(strconv.Itoa(count), "128Mi") }
 
 // InitContainer adds an init container, which finishes at once.
@@ -89,7 +89,7 @@ func newPod(name string, options []PodOption) *v1.Pod {
 		ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: Namespace},
 		Spec: v1.PodSpec{
 			NodeName: Name, HostNetwork: true, DNSPolicy: v1.DNSDefault, EnableServiceLinks: new(false),
-			// A container that holds its exit must not be killed under the spec.
+			// The kubelet must not kill a container while a spec is holding back its exit.
 			TerminationGracePeriodSeconds: new(int64(600)),
 		},
 	}

@@ -30,7 +30,7 @@ disabled_plugins = [
   disable_hugetlb_controller = true
 `
 
-// Pods use the node's network, so this is never run. The node is Ready only with it.
+// Pods use the node's network, so this is never run, but the node is not Ready without it.
 const cniConfig = `{"cniVersion": "0.3.1", "name": "none", "plugins": [{"type": "loopback"}]}`
 
 func writeRuntimeConfig() error {
@@ -82,7 +82,7 @@ func (n *Node) startFreshRuntime() error {
 	})
 }
 
-// callGRPC uses a new connection, which has no back-off to sit out after a restart.
+// callGRPC uses a new connection, so that it does not have to wait for a back-off after a restart.
 func callGRPC[T any](socket string, request func(context.Context, *grpc.ClientConn) (T, error)) (T, error) {
 	return call(func(ctx context.Context) (result T, err error) {
 		conn, err := grpc.NewClient("unix://"+socket, grpc.WithTransportCredentials(insecure.NewCredentials()))

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// Timeout bounds every wait. It is far above the need, for busy machines.
+	// Timeout bounds every wait. It is generous, to allow for busy machines.
 	Timeout = 2 * time.Minute
-	// PollPeriod is how often a condition is looked at, at first.
+	// PollPeriod is the initial interval between checks of a condition.
 	PollPeriod = 50 * time.Millisecond
 
 	callTimeout = 30 * time.Second
@@ -23,7 +23,7 @@ type hopeless struct{ error }
 
 // poll calls check until it returns nil. A timeout quotes its last error.
 func poll(what string, timeout time.Duration, check func() error) error {
-	// A long wait looks less often, since most looks are requests that the node's CPUs must serve.
+	// A long wait polls less often, because most checks are requests that use the node's CPUs.
 	for start := time.Now(); ; time.Sleep(min(max(time.Since(start)/4, PollPeriod), 5*PollPeriod)) {
 		err := check()
 		var end hopeless
@@ -51,7 +51,7 @@ func (n *Node) Await(what string, check func() error) {
 	}))
 }
 
-// Until is Await for a plain condition.
+// Until is like Await, for a plain condition.
 func (n *Node) Until(what string, condition func() bool) {
 	n.Await(what, func() error {
 		if condition() {

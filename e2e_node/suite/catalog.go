@@ -70,7 +70,7 @@ func describe(name string, labels []string) (contract.Spec, error) {
 	case kinds != 1:
 		return spec, errors.New("give it exactly one of suite.Proof, suite.Guard and suite.Feature")
 	case spec.Kind != contract.Guard && spec.Fix == "":
-		return spec, errors.New("name its fix")
+		return spec, errors.New("give it the name of its fix")
 	case spec.Until != 0 && spec.Since > spec.Until:
 		return spec, fmt.Errorf("no kubelet is both Since(%d) and Until(%d)", spec.Since, spec.Until)
 	case spec.Fix != "" && !slices.Contains(spec.Labels, spec.Fix):

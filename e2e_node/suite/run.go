@@ -45,7 +45,7 @@ var _ = ginkgo.ReportAfterEach(func(report types.SpecReport) {
 	}
 })
 
-// failSpec is how the node ends a spec that it cannot serve.
+// failSpec ends the spec with an error when the node cannot do what the spec asks.
 func failSpec(err error) {
 	if errors.As(err, &node.TooFewCPUsError{}) {
 		ginkgo.Skip(err.Error())
@@ -98,7 +98,7 @@ func runInside(stdout io.Writer) (err error) {
 	return err
 }
 
-// indifferent takes Ginkgo's verdict on the suite: a red spec is a result like any other.
+// indifferent ignores Ginkgo's verdict on the suite: a red spec is a result like any other.
 type indifferent struct{}
 
 func (indifferent) Fail() {}

@@ -59,7 +59,7 @@ func SymptomIf(seen bool, format string, args ...any) {
 	}
 }
 
-// Watch calls look again and again for a while, for symptoms that may be late.
+// Watch calls look repeatedly for a while, to catch symptoms that appear late.
 // A long watch looks less often.
 func Watch(duration time.Duration, look func()) {
 	period := max(node.PollPeriod, duration/100)

@@ -73,7 +73,7 @@ func run(finish bool, terminate <-chan os.Signal) (int, error) {
 		case <-terminate:
 			view.Terminating = true
 		case conn := <-questions:
-			_, _ = conn.Write(look(view)) // the asker may have given up
+			_, _ = conn.Write(look(view)) // the client may have given up
 			_ = conn.Close()
 		case <-tick:
 		}
@@ -103,7 +103,7 @@ func listen() (<-chan net.Conn, error) {
 
 // look completes the view with what can change under a running container.
 func look(view workload.View) []byte {
-	status, _ := os.ReadFile("/proc/self/status") // an empty cpuset tells the asker
+	status, _ := os.ReadFile("/proc/self/status") // the client sees the failure as an empty cpuset
 	for line := range strings.Lines(string(status)) {
 		switch name, value, _ := strings.Cut(line, ":"); name {
 		case "Cpus_allowed_list":

@@ -27,7 +27,7 @@ const (
 var cgroupName = regexp.MustCompile("^" + cgroupPrefix + "[A-Z2-7]{16}$")
 
 // cgroup is the sandbox's root in one hierarchy. The supervisor keeps a lock on
-// the directory, so one that can be locked is a dead sandbox's.
+// the directory, so one that can be locked belongs to a dead sandbox.
 type cgroup struct {
 	Controllers string
 	Dir         string // on the host

@@ -46,7 +46,7 @@ func runInit() (int, error) {
 		os.Exit(1)
 	}()
 
-	// A cgroup namespace is rooted where its maker is, so it can be made only
+	// A cgroup namespace is rooted at its creator's cgroup, so it can be made only
 	// now. It belongs to this thread, which therefore forks the guest.
 	runtime.LockOSThread()
 	if err := unix.Unshare(unix.CLONE_NEWCGROUP); err != nil {

@@ -6,7 +6,7 @@
 // Its child is PID 1 of the sandbox: it builds the root, and reaps orphans.
 // That one's child is the guest, for which Inside is true.
 //
-// All but the cgroups ends with PID 1, and PID 1 ends with the supervisor.
+// Everything except the cgroups ends with PID 1, and PID 1 ends with the supervisor.
 package sandbox
 
 import (
@@ -80,7 +80,7 @@ func Run(ctx context.Context, config Config) (code int, err error) {
 		return 0, err
 	}
 	if err := sweep(hierarchies); err != nil {
-		fmt.Fprintln(os.Stderr, "warning: what a killed node left could not be removed:", err)
+		fmt.Fprintln(os.Stderr, "warning: cannot remove the leftovers of a killed node:", err)
 	}
 	p.Cgroups, err = createCgroups(hierarchies)
 	defer func() { err = errors.Join(err, removeCgroups(p.Cgroups)) }()
