@@ -37,7 +37,7 @@ func (b *bench) node() error {
 		if err != nil {
 			return err
 		}
-		// The suite knows the time of day at which the pod ran, and this program that of the start.
+		// The suite records when the pod ran, and this program records when the command started.
 		total := f["first_pod_running_unix"] - float64(run.started.UnixMilli())/1000
 		b.row("e2e "+branch+" to the first running pod", fmt.Sprintf("%.1f s", total), "", "", "about 10 s", b.judge(total <= 10))
 		ready := max(f["control_plane_ready_seconds"], f["runtime_ready_seconds"])

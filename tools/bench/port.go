@@ -16,7 +16,8 @@ const (
 	portFrom, portTo = "v1.37.3", "v1.32.13"
 )
 
-// mayConflict runs a command for which exit 1 is an answer, if it says so: the work is done by then.
+// mayConflict runs a command that may exit 1 with a reported conflict. It has done its work by then, so the time
+// still counts.
 func mayConflict(dir string, args ...string) (sample, error) {
 	const script = `out=$("$@") && exit; case $?$out in 1*CONFLICT*) echo conflict;; *) echo "$out"; exit 1;; esac`
 	return measure(dir, append([]string{"sh", "-c", script, "sh"}, args...)...)
@@ -60,7 +61,7 @@ func (b *bench) port() error {
 	if outcome(ourLast) == "conflict" {
 		to = portFrom
 	}
-	// Cold is with empty caches, and with the modules on disk, which the first run sees to.
+	// Cold means empty caches, but with the modules already downloaded by the first run.
 	typed := []string{b.tool, "port", portPatch, "--from", portFrom, "--to", to, "--dry-run"}
 	if _, err := mayConflict(b.repo, typed...); err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 )
 
-// The synthetic series has the measures of a large real one: 19 patches, 1.7 MB, 185 file diffs and 1,900 hunks.
+// The synthetic series has the dimensions of a large real one: 19 patches, 1.7 MB, 185 file diffs and 1,900 hunks.
 const (
 	scalePatches  = 19
 	scaleNewFiles = 5 // of each patch, which the next one changes

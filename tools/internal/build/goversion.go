@@ -15,7 +15,7 @@ type GoVersions struct {
 	Upstream string
 }
 
-// upstreamGo is where releases name their Go: the newer ones in the first file.
+// upstreamGo lists the files in which a release names its Go version. Newer releases use the first.
 var upstreamGo = []struct {
 	file    string
 	version *regexp.Regexp

@@ -19,8 +19,7 @@ import (
 )
 
 // NewLock locks the dependencies of a release that has its source and settings.
-// The modules that previous, if not nil, raises above upstream's stay raised
-// until the new base catches up.
+// If previous is not nil, the modules that it raises above upstream's versions stay raised until the new base catches up.
 func (b *Builder) NewLock(ctx context.Context, r, previous *repo.Release) (series.Lock, error) {
 	draft := *r
 	var err error
@@ -40,8 +39,10 @@ func (b *Builder) NewLock(ctx context.Context, r, previous *repo.Release) (serie
 	return draft.Lock, err
 }
 
-// complete has Go add to a Buildable tree's lock what the kubelet, its tests and the API server need, and the tests of also.
-// A patched kubelet may not import what no required module has, for which Go would take that day's latest.
+// complete has Go add to a Buildable tree's lock the modules needed by the kubelet, its tests, the API server,
+// and the tests of the packages in also.
+// A patched kubelet may import only from required modules. For any other, Go would pick whichever version is the
+// latest that day.
 func (b *Builder) complete(ctx context.Context, r *repo.Release, tree *patch.Tree, patched bool, also ...string) (series.Lock, error) {
 	dir, err := os.MkdirTemp("", "kubequilt-lock-")
 	if err != nil {
@@ -67,7 +68,7 @@ func (b *Builder) complete(ctx context.Context, r *repo.Release, tree *patch.Tre
 		return series.Lock{}, fault.BadInput("branch %s: the patched kubelet imports %s, which no module of the patched go.mod has\n"+
 			"Require its module there; if a patch changes that module in vendor/, raise it to the version that has the package", r.Name, slices.Min(unprovided))
 	} else if err != nil {
-		return series.Lock{}, fault.HostLacks("the kubelet's dependencies at %s cannot be had: %w", r.Source.Version, err)
+		return series.Lock{}, fault.HostLacks("cannot get the kubelet's dependencies at %s: %w", r.Source.Version, err)
 	}
 	// With -e, a module that only some test needs may be missing.
 	if err := list(append([]string{"-e", "-test", "./cmd/kubelet/...", "./pkg/kubelet/...", "./cmd/kube-apiserver"}, also...)...); err != nil {
@@ -81,7 +82,8 @@ func (b *Builder) complete(ctx context.Context, r *repo.Release, tree *patch.Tre
 	return series.Lock{Mod: mod, Sum: sum}, err
 }
 
-// Buildable is Release.Buildable with whatever else the patches' go.mod makes Go want in the lock.
+// Buildable is like Release.Buildable, but also adds to the lock whatever else Go needs after the patches'
+// changes to go.mod.
 func (b *Builder) Buildable(ctx context.Context, r *repo.Release, tree *patch.Tree) (*patch.Tree, error) {
 	buildable, err := r.Buildable(tree)
 	if err != nil || r.Source.Vendored || !repo.ChangesDependencies(tree) {

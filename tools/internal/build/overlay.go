@@ -14,7 +14,7 @@ import (
 
 // overlay returns the directory and flags with which Go builds tree.
 func (b *Builder) overlay(ctx context.Context, r *repo.Release, tree *patch.Tree, scratch string) (string, []string, error) {
-	if repo.ChangesDependencies(tree) { // Go takes no overlay of a module in its cache
+	if repo.ChangesDependencies(tree) { // Go does not allow an overlay on a module in its cache
 		buildable, err := b.Buildable(ctx, r, tree)
 		if err != nil {
 			return "", nil, err

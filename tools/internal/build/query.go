@@ -8,8 +8,8 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
 )
 
-// Query runs a go command that compiles nothing in the environment of a build,
-// with env added. It returns the output of a command that fails too.
+// Query runs a go command that compiles nothing. It uses a build's environment, with env added, and returns the
+// output even if the command fails.
 func (b *Builder) Query(ctx context.Context, dir string, cgo bool, env []string, args ...string) ([]byte, error) {
 	var out bytes.Buffer
 	err := b.goCommand(ctx, proc.Cmd{

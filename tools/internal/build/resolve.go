@@ -17,12 +17,12 @@ func (b *Builder) ResolveKubelet(ctx context.Context, r *repo.Release, tree *pat
 	return b.resolve(ctx, b.releaseJob(ctx, r, tree, job{arch: arch}), tagsFlag(r.Build.Tags), "./cmd/kubelet")
 }
 
-// ResolveAPIServer is ResolveKubelet for APIServer.
+// ResolveAPIServer downloads the modules that APIServer needs.
 func (b *Builder) ResolveAPIServer(ctx context.Context, r *repo.Release) error {
 	return b.resolve(ctx, b.releaseJob(ctx, r, r.Stock(), job{}), tagsFlag(r.Build.Tags), "./cmd/kube-apiserver")
 }
 
-// ResolveTests is ResolveKubelet for Tests, of the packages in dirs.
+// ResolveTests downloads the modules that Tests needs for the packages in dirs.
 func (b *Builder) ResolveTests(ctx context.Context, r *repo.Release, tree *patch.Tree, dirs []string) error {
 	byTags := map[string][]string{}
 	for _, dir := range dirs {
@@ -37,7 +37,7 @@ func (b *Builder) ResolveTests(ctx context.Context, r *repo.Release, tree *patch
 	return nil
 }
 
-// ResolvePrograms is ResolveKubelet for Program, of the packages that match a pattern.
+// ResolvePrograms downloads the modules that Program needs for the packages that match a pattern.
 func (b *Builder) ResolvePrograms(ctx context.Context, module *patch.Tree, pattern string) error {
 	return b.resolve(ctx, job{
 		arch:    runtime.GOARCH,

@@ -15,7 +15,7 @@ import (
 )
 
 // Kubelet builds the kubelet of a tree and returns its path in the cache. The
-// label, such as "stock", is for progress. An empty arch is this machine's.
+// label, such as "stock", is for progress. An empty arch means this machine's.
 func (b *Builder) Kubelet(ctx context.Context, r *repo.Release, tree *patch.Tree, label, arch string) (string, error) {
 	if arch != "" && arch != runtime.GOARCH && r.Build.Cgo && os.Getenv("CC") == "" {
 		return "", fault.HostLacks("branch %s builds with cgo, so %s needs a C cross compiler; name one in CC", r.Name, arch)
@@ -44,7 +44,7 @@ var ErrNoTests = errors.New("no test files")
 
 // Tests builds the test binary of the package in dir.
 func (b *Builder) Tests(ctx context.Context, r *repo.Release, tree *patch.Tree, label, dir string, race bool) (string, error) {
-	// Today's vet rejects yesterday's upstream code.
+	// A current vet rejects older upstream code.
 	j := b.releaseJob(ctx, r, tree, job{
 		stage: fmt.Sprintf("building the tests of %s on %s %s", dir, label, r.Name), kind: "tests", output: path.Base(dir) + ".test", pkg: r.Package(dir),
 		args: []string{"test", "-c", "-vet=off", "-ldflags=-s -w", "-tags=" + strings.Join(r.Build.TagsForTests(dir), ",")},

@@ -10,7 +10,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/verify/report"
 )
 
-// plan maps each node test to the subjects that it faces.
+// plan maps each node test to the subjects that it runs on.
 type plan map[*report.Test]map[report.Side]*subject
 
 func (p plan) add(to *[]*report.Test, fix string, spec contract.Spec, sides map[report.Side]*subject) {

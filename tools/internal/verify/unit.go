@@ -14,7 +14,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/verify/unit"
 )
 
-// unitTest is a unit proof, and the trees that it faces.
+// unitTest is a unit proof, and the trees that it runs on.
 type unitTest struct {
 	*report.Test
 	proof series.UnitProof

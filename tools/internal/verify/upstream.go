@@ -14,7 +14,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/verify/unit"
 )
 
-// Move is one fix on the way from one base of its branch to another.
+// Move describes one fix while its branch moves from one base to another.
 type Move struct {
 	Suite    *node.Suite
 	Old, New *repo.Release
@@ -72,7 +72,7 @@ func (m Move) unitProofs(ctx context.Context, r *repo.Release, want contract.Out
 	return nil, nil
 }
 
-// nodeProofs is unitProofs for the node specs.
+// nodeProofs is like unitProofs, for the node specs.
 func (m Move) nodeProofs(ctx context.Context, r *repo.Release, want contract.Outcome) (*contract.Result, error) {
 	if len(m.Fix.NodeProofs()) == 0 {
 		return nil, nil

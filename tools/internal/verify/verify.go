@@ -55,7 +55,7 @@ func Branch(ctx context.Context, suite *node.Suite, release *repo.Release, optio
 	if options.Fix != "" {
 		e := release.Entry(options.Fix)
 		if e == nil {
-			return nil, fault.BadInput("branch %s does not carry %q; `kubequilt status %s` shows what it does", release.Name, options.Fix, release.Name)
+			return nil, fault.BadInput("branch %s does not carry %q; `kubequilt status %s` shows the fixes that it carries", release.Name, options.Fix, release.Name)
 		}
 		v.fixes = []*series.Entry{e}
 	}
@@ -89,7 +89,7 @@ type verifier struct {
 	subjects       []*subject
 }
 
-// subject is a tree under test. Sides that come to the same tree share one.
+// subject is a tree under test. Sides whose trees are the same share one subject.
 type subject struct {
 	node.Batch
 	tree *patch.Tree
@@ -164,7 +164,7 @@ func (v *verifier) subject(label string, entries []*series.Entry) (*subject, err
 	return s, nil
 }
 
-// sides gives the trees that a fix's proofs face.
+// sides gives the trees that a fix's proofs run on.
 func (v *verifier) sides(e *series.Entry) (sides map[report.Side]*subject, err error) {
 	sides = map[report.Side]*subject{report.Stock: v.stock, report.Patched: v.patched}
 	control := v.release.Control(e)

@@ -43,7 +43,7 @@ func (req Request) resolve(ctx context.Context, cold *node.Suite, branch *series
 		trees = append(trees, controls...)
 	}
 	b := cold.Builder
-	// What Go cannot load here, it cannot build with a network either.
+	// If Go cannot load a package here, it could not build it with a network either.
 	optional := func(what string, err error) error {
 		if failure, ok := errors.AsType[*build.CompileError](err); ok {
 			b.Log.Printf("warning: Go cannot load %s of %s: %s", what, r.Name, failure.FirstMessage())
@@ -79,7 +79,7 @@ func hasVendor(r *repo.Release) bool {
 	return r != nil && r.Source.Origin() != nil && r.Source.Origin().Vendor
 }
 
-// present leaves out the directories that only some patch adds, or brings in from staging.
+// present leaves out the directories that exist only because a patch adds them or brings them in from staging.
 func present(tree *patch.Tree, dirs []string) []string {
 	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
 		inside := func(name string) bool { return strings.HasPrefix(name, dir+"/") }

@@ -29,7 +29,7 @@ func (k *Kubelet) deviations() []string {
 	return list
 }
 
-// description lists the fixes and the deviations, one a line.
+// description lists the fixes and the deviations, one per line.
 func (k *Kubelet) description() string {
 	lines := []string{fmt.Sprintf("The kubelet of Kubernetes %s. It reports its version as %s.", k.release.Base, k.Version), ""}
 	if len(k.release.Entries) == 0 {

@@ -32,7 +32,7 @@ func (k *Kubelet) native(format Format) (name string, data []byte, err error) {
 	var packager nfpm.Packager = deb.Default
 	if format == RPM {
 		packager = rpm.DefaultRPM
-		info.RPM.Summary, info.RPM.BuildHost = summary, "localhost" // or nfpm writes this machine's name
+		info.RPM.Summary, info.RPM.BuildHost = summary, "localhost" // otherwise nfpm writes this machine's name
 	} else {
 		info.Description = summary + "\n" + info.Description
 	}

@@ -87,7 +87,7 @@ func library(m *debug.Module) cdx.Component {
 		m = m.Replace
 	}
 	c.Name, c.Version, c.PackageURL = m.Path, m.Version, moduleURL(m.Path, m.Version)
-	if m.Sum != "" { // it is no hash of a file, so it does not belong in Hashes
+	if m.Sum != "" { // it is not the hash of a file, so it does not belong in Hashes
 		c.Properties = &[]cdx.Property{{Name: "kubequilt:go:sum", Value: m.Sum}}
 	}
 	return c

@@ -40,7 +40,7 @@ func Branch(r *repo.Release) (Result, error) {
 		if err := c.entry(e, before, tree); err != nil {
 			return c.result, err
 		}
-		// A patch with no proof is a user's own, and may lean on any that come before it.
+		// A patch with no proof is a user's own, and may depend on any patch before it.
 		if control := r.Control(e); e.HasProof() && len(control) < i {
 			if _, err := r.With(append(control, e)); err != nil {
 				c.problem(e, "does not apply with only what it requires; add a `Requires:` trailer, or move its hunks away from other patches'\n%v", err)

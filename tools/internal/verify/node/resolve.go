@@ -9,7 +9,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 )
 
-// Resolve downloads the modules that running specs on these branches takes,
+// Resolve downloads the modules needed to run specs on these branches,
 // besides those of the branches' own kubelets. It compiles nothing.
 func (s *Suite) Resolve(ctx context.Context, specs []contract.Spec, branches []*series.Branch) error {
 	module, err := s.module()

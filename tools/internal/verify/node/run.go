@@ -25,7 +25,7 @@ import (
 // slowWeight is how many ordinary specs a slow one counts as.
 const slowWeight = 5
 
-// Batch is specs to run on one kubelet.
+// Batch is a list of specs to run on one kubelet.
 type Batch struct {
 	Label   string // such as "stock"; it names the directory of the logs
 	Kubelet string
@@ -132,7 +132,7 @@ func lastWords(failure *proc.Error) string {
 	return cmp.Or(proc.Tail(failure.Output, 10), failure.Err.Error())
 }
 
-// runNode reports every spec of run: those that a broken node never reached, as errors.
+// runNode gives a result for every spec of run. A spec that a broken node never reached gets an error.
 func (s *Suite) runNode(ctx context.Context, binary string, run contract.Run, report func(contract.Result)) error {
 	if err := ctx.Err(); err != nil {
 		return err

@@ -30,7 +30,7 @@ func (g *Grid) HTML() ([]byte, error) {
 		"failure":  func(c *Column, text string) string { return c.hider.failure(text) },
 		"kib":      func(n int64) int64 { return (n + 1023) >> 10 },
 		"limits": func() string {
-			return fmt.Sprintf("Logs are cut to their last %d KiB, and to %d KiB a cell; a patch to its first %d KiB.", maxLog>>10, maxCellLogs>>10, maxPatch>>10)
+			return fmt.Sprintf("Logs are cut to their last %d KiB, and to %d KiB per cell. A patch is cut to its first %d KiB.", maxLog>>10, maxCellLogs>>10, maxPatch>>10)
 		},
 	}).Parse(pageTemplate)
 	if err != nil {
@@ -69,7 +69,7 @@ type sideView struct {
 	Logs    []excerpt
 }
 
-// evidence is a cell's tests with their logs. The worst come first, and so have first call on the limit.
+// evidence is a cell's tests with their logs. The worst come first, so that their logs fit within the limit.
 func evidence(c *Cell) []testView {
 	tests := slices.Clone(c.Tests)
 	slices.SortStableFunc(tests, func(a, b *Test) int { return slices.Index(severity, b.Verdict) - slices.Index(severity, a.Verdict) })

@@ -37,7 +37,7 @@ type junitMessage struct {
 	Text    string `xml:",chardata"`
 }
 
-// junit has a case a test, which passes on the verdict: red on stock is no failure.
+// junit writes one case per test. The verdict decides whether it passes, so red on stock is not a failure.
 func (r *Report) junit() ([]byte, error) {
 	suite := junitSuite{Name: "kubequilt " + r.Branch, Time: r.Seconds}
 	class := func(fix string) string { return r.Branch + "/" + cmp.Or(fix, "guards") }

@@ -34,8 +34,8 @@ func splitLogPath(recorded string) (origin, name string) {
 	return recorded[:i], recorded[i+1:]
 }
 
-// readLogs reads a run's log file, or the harness's and the kubelet's from its
-// directory, or with all every log there. It follows no path or link out of dir.
+// readLogs reads a run's log file. If the run has a directory of logs, it reads the harness's and the kubelet's,
+// or every log if all is set. It follows no path or link out of dir.
 func readLogs(dir, recorded string, all bool, budget *int) []excerpt {
 	missing := []excerpt{{Note: "The logs did not come with this result."}}
 	_, name := splitLogPath(recorded)

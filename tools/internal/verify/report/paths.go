@@ -11,10 +11,11 @@ import (
 // hider shortens the paths of the machine that ran a verify to their last element.
 type hider struct{ dirs []string }
 
-// personal are where machines keep homes, scratch space and CI workspaces.
+// personal lists the directories that hold homes, scratch space and CI workspaces.
 var personal = []string{"/home", "/Users", "/root", "/tmp", "/var/tmp", "/builds", "/__w"}
 
-// system are the same on every node, so a path in them says what went wrong, and not where.
+// system lists directories that are the same on every node. A path in one helps to explain a failure and reveals
+// nothing about the machine.
 var system = []string{"/proc", "/sys", "/dev", "/etc", "/run", "/var/lib/kubelet"}
 
 var absolutePath = regexp.MustCompile(`(?:^|file://|\\[nt]|[\s"'=:(\[,` + "`" + `])/[^\s"'\\:,;()\[\]<>` + "`" + `]+`)
@@ -46,7 +47,7 @@ func (h hider) log(text string) string {
 	return shorten(strings.ToValidUTF8(text, "\uFFFD"), func(p string) bool { return under(p, h.dirs) })
 }
 
-// failure hides all but the system's, since the tool's own errors can name any directory.
+// failure hides every path outside the system directories, because the tool's own errors can name any directory.
 func (h hider) failure(text string) string {
 	return shorten(h.log(text), func(p string) bool { return strings.Count(p, "/") > 1 && !under(p, system) })
 }

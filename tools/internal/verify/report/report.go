@@ -33,7 +33,7 @@ func Worse(a, b Verdict) Verdict {
 	return severity[max(slices.Index(severity, a), slices.Index(severity, b))]
 }
 
-// Side is the kubelet that a test faces.
+// Side is the kubelet that a test runs on.
 type Side string
 
 // The sides.
@@ -80,7 +80,7 @@ type Report struct {
 	Seconds    float64         `json:"seconds"`
 }
 
-// Test is a proof, a guard or a feature spec, on every side that it faced.
+// Test is a proof, a guard or a feature spec, on every side that it ran on.
 type Test struct {
 	Fix     string           `json:"fix,omitempty"`
 	Kind    string           `json:"kind"`
