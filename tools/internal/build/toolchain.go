@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -29,8 +30,8 @@ const patchedDir = "patched"
 type Builder struct {
 	Cache cache.Cache
 	Log   *progress.Log
-	// Local, if set, is a branch on a source of the user's, which takes the place of its module.
-	Local *repo.Release
+	// GoEnv is added to the environment of each go command. It says where modules come from.
+	GoEnv []string
 
 	once   sync.Once
 	env    map[string]string
@@ -41,7 +42,7 @@ type Builder struct {
 func (b *Builder) goEnv(ctx context.Context) (map[string]string, error) {
 	b.once.Do(func() {
 		var out []byte
-		out, b.envErr = proc.Cmd{Dir: "/", Args: []string{
+		out, b.envErr = proc.Cmd{Dir: "/", Env: b.GoEnv, Args: []string{
 			"go", "env", "-json", "GOVERSION", "GOAMD64", "GOARM64", "GOEXPERIMENT", "GOFIPS140", "CC", "CGO_CFLAGS", "CGO_CPPFLAGS", "CGO_LDFLAGS",
 		}}.Run(ctx)
 		if b.envErr == nil {
@@ -138,6 +139,7 @@ var (
 func (b *Builder) goCommand(ctx context.Context, cmd proc.Cmd) error {
 	var messages strings.Builder
 	downloaded, compiled := 0, 0
+	cmd.Env = slices.Concat(b.GoEnv, cmd.Env)
 	listener := cmd.Stderr
 	cmd.Stderr = &proc.LineWriter{Line: func(line string) {
 		if listener != nil {
@@ -162,6 +164,9 @@ func (b *Builder) goCommand(ctx context.Context, cmd proc.Cmd) error {
 		}
 		if downloadFailure.MatchString(failure.Output) {
 			return fault.HostLacks("a dependency cannot be downloaded; check the network and `go env GOPROXY`\n%w", err)
+		}
+		if fault.ExitCode(err) == fault.ExitHostLacks { // a full disk says nothing about the source
+			return err
 		}
 		return &CompileError{failure}
 	}

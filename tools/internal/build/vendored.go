@@ -12,18 +12,9 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
-	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
-
-// Open is repo.Open, but for the base that b.Local stands in for.
-func (b *Builder) Open(ctx context.Context, store *source.Store, branch *series.Branch) (*repo.Release, error) {
-	if b.Local != nil && b.Local.Base == branch.Base {
-		return b.Local, nil
-	}
-	return repo.Open(ctx, store, branch)
-}
 
 // Whole is Buildable for any source. Where a tree has copies of staging in
 // vendor/, and not links, Go reads the copies; so they get staging's changes.

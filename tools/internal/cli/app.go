@@ -8,14 +8,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kubequilt/kubequilt"
 	"github.com/kubequilt/kubequilt/tools/internal/build"
+	"github.com/kubequilt/kubequilt/tools/internal/build/bundle"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
@@ -26,27 +25,38 @@ import (
 
 // app is what the commands share.
 type app struct {
-	stdout io.Writer
-	log    *progress.Log
-	dir    string
-	json   bool
-	source string // of --source
+	stdout    io.Writer
+	log       *progress.Log
+	dir       string
+	json      bool
+	source    string // of --source
+	bundleDir string // of --bundle
 
 	// started tells an error in a command from one in its command line.
 	started bool
+	result  json.RawMessage // what --json prints at the end
 	repo    *series.Repo
 	cache   cache.Cache
+	bundle  *bundle.Bundle // nil without one
 	store   *source.Store
 	builder *build.Builder
 }
 
 // action makes a command's RunE.
 func (a *app) action(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
 		a.started = true
 		if err := a.setUp(); err != nil {
 			return err
 		}
+		if a.bundle, err = a.openBundle(cmd.Context()); err != nil {
+			return err
+		}
+		if err := a.checkBundleCovers(cmd.Name(), args); err != nil {
+			return err
+		}
+		a.store = &source.Store{Cache: a.cache, Log: a.log, GoEnv: a.bundle.GoEnv()}
+		a.builder = &build.Builder{Cache: a.cache, Log: a.log, GoEnv: a.bundle.GoEnv()}
 		return run(cmd.Context(), args)
 	}
 }
@@ -62,8 +72,6 @@ func (a *app) setUp() (err error) {
 		return err
 	}
 	a.repo = series.Find(a.dir, kubequilt.Files)
-	a.store = &source.Store{Cache: a.cache, Log: a.log}
-	a.builder = &build.Builder{Cache: a.cache, Log: a.log}
 	return nil
 }
 
@@ -133,50 +141,5 @@ func (a *app) completeBranch(extra ...string) cobra.CompletionFunc {
 		}
 		names, _ := a.repo.Names() // completion has no way to show an error
 		return append(names, extra...), cobra.ShellCompDirectiveNoFileComp
-	}
-}
-
-// text collects a result for people. Tabs align columns.
-type text struct{ strings.Builder }
-
-func (t *text) line(format string, args ...any) {
-	t.WriteString(fmt.Sprintf(format, args...) + "\n")
-}
-
-// print writes value under --json, and otherwise what describe writes.
-func (a *app) print(value any, describe func(*text)) error {
-	if a.json {
-		encoder := json.NewEncoder(a.stdout)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(value)
-	}
-	var t text
-	describe(&t)
-	w := tabwriter.NewWriter(a.stdout, 0, 4, 2, ' ', 0)
-	if _, err := io.WriteString(w, t.String()); err != nil {
-		return err
-	}
-	return w.Flush()
-}
-
-// oneOrAll is the JSON of a command on BRANCH: an object, or for "all" an array.
-func oneOrAll[T any](args []string, results []T) any {
-	if branchOrAll(args) != series.All && len(results) == 1 {
-		return results[0]
-	}
-	return append([]T{}, results...)
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}
-
-// indented writes lines that are no part of a table.
-func (t *text) indented(indent, lines string) {
-	for line := range strings.SplitSeq(lines, "\n") {
-		t.line("%s%s", indent, strings.ReplaceAll(line, "\t", "  "))
 	}
 }

@@ -2,16 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubequilt/kubequilt/tools/internal/exchange/inplace"
-	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
 
 func (a *app) applyCommand() *cobra.Command {
@@ -54,27 +51,15 @@ func (a *app) applyOut(ctx context.Context, branch, out string, stock bool) erro
 	if stock {
 		r.Entries = nil
 	}
-	tree, err := a.patchedWhole(ctx, r)
-	if err != nil {
-		return err
-	}
 	out = a.path(out)
-	if err := safefile.NewDir(out, func(dir string) error { return errors.Join(tree.WriteDir(dir, "."), ctx.Err()) }); err != nil {
+	if err := a.builder.WriteTree(ctx, r, out); err != nil {
 		return err
 	}
-	return a.print(a.withOrigin(map[string]any{"branch": r.Name, "base": r.Base, "patches": len(r.Entries), "out": out}), func(t *text) {
-		t.origin(a.origin())
+	return a.print(withOrigin(r.Source.Origin(), map[string]any{"branch": r.Name, "base": r.Base, "patches": len(r.Entries), "out": out}), func(t *text) {
+		t.origin(r.Source.Origin())
 		t.line("%s with %s is in %s. To build it:", r.Base, count(len(r.Entries), "patch", "patches"), out)
 		t.line("  cd %s && %s", proc.Quote(out), r.WholeCommand())
 	})
-}
-
-func (a *app) patchedWhole(ctx context.Context, r *repo.Release) (*patch.Tree, error) {
-	tree, err := r.Patched()
-	if err != nil {
-		return nil, err
-	}
-	return a.builder.Whole(ctx, r, tree)
 }
 
 func (a *app) applyInPlace(ctx context.Context, name string) error {
@@ -86,41 +71,21 @@ func (a *app) applyInPlace(ctx context.Context, name string) error {
 		return err
 	}
 	dir := a.path(a.source)
-	editor, err := inplace.Open(dir)
-	if err != nil {
-		return err
-	}
-	defer editor.Close()
-	local, err := a.openSource(ctx)
-	if err != nil {
-		return err
-	}
-	local.AsItIs = true // the user's tree gets the patches, and never the lock
-	r, err := a.useSource(ctx, local, branch)
-	if err != nil {
-		return err
-	}
-	changed, already := []string{}, r.IsApplied()
-	if !already {
-		if err := editor.CheckClean(ctx); err != nil {
-			return err
-		}
-		tree, err := a.patchedWhole(ctx, r)
+	applied, err := inplace.Apply(ctx, a.builder, dir, func() (*repo.Release, error) {
+		local, err := a.openSource(ctx)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		names, err := tree.Differences(r.Stock())
-		if err != nil {
-			return err
-		}
-		if err := editor.Write(ctx, tree, names); err != nil {
-			return err
-		}
-		changed = append(changed, names...)
+		local.AsItIs = true // the user's tree gets the patches, and never the lock
+		return a.openLocal(ctx, local, branch)
+	})
+	if err != nil {
+		return err
 	}
+	r, changed, already := applied.Release, applied.Changed, applied.Already
 	result := map[string]any{"branch": r.Name, "base": r.Base, "patches": len(r.Entries), "out": dir, "changed": changed, "already": already}
-	return a.print(a.withOrigin(result), func(t *text) {
-		t.origin(a.origin())
+	return a.print(withOrigin(r.Source.Origin(), result), func(t *text) {
+		t.origin(r.Source.Origin())
 		if already {
 			t.line("The series of %s is applied already in %s; nothing changed.", r.Name, dir)
 			return

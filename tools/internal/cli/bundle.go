@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 
@@ -18,38 +19,35 @@ var runsTests = map[string]bool{
 
 // registerBundle gives every command --bundle.
 func (a *app) registerBundle(root *cobra.Command) {
-	dir := root.PersistentFlags().String("bundle", "", "use no network, only the `DIR` that fetch wrote (default $"+bundle.EnvDir+")")
-	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
-		name := cmd.Name()
-		if *dir == "" && os.Getenv(bundle.EnvDir) == "" || name == "help" || name == cobra.ShellCompRequestCmd {
-			return nil
-		}
-		err := a.useBundle(cmd, args, *dir)
-		a.started = err != nil // this error is not one of usage, but the next may be
-		return err
-	}
+	root.PersistentFlags().StringVar(&a.bundleDir, "bundle", "", "use no network, only the `DIR` that fetch wrote (default $"+bundle.EnvDir+")")
 }
 
-func (a *app) useBundle(cmd *cobra.Command, args []string, dir string) (err error) {
-	if err := a.setUp(); err != nil {
-		return err
+// openBundle opens the bundle that the flag or the variable names. It returns nil if neither does.
+func (a *app) openBundle(ctx context.Context) (*bundle.Bundle, error) {
+	if a.bundleDir != "" {
+		return bundle.Open(ctx, a.path(a.bundleDir), a.cache)
 	}
-	if dir == "" {
-		if dir, err = filepath.Abs(os.Getenv(bundle.EnvDir)); err != nil {
+	if os.Getenv(bundle.EnvDir) == "" {
+		return nil, nil
+	}
+	dir, err := filepath.Abs(os.Getenv(bundle.EnvDir))
+	if err != nil {
+		return nil, err
+	}
+	return bundle.Open(ctx, dir, a.cache)
+}
+
+// checkBundleCovers refuses a command on a branch that the bundle was not made for.
+func (a *app) checkBundleCovers(command string, args []string) error {
+	tests, readsBase := runsTests[command]
+	if a.bundle == nil || !readsBase || a.source != "" {
+		return nil
+	}
+	branches, _ := a.repo.Select(branchOrAll(args)) // the command reports a branch that cannot be read
+	for _, branch := range branches {
+		if err := a.bundle.Covers(branch, tests); err != nil {
 			return err
 		}
 	}
-	b, err := bundle.Open(cmd.Context(), a.path(dir), a.cache)
-	if err != nil {
-		return err
-	}
-	if tests, readsBase := runsTests[cmd.Name()]; readsBase && !cmd.Flags().Changed("source") {
-		branches, _ := a.repo.Select(branchOrAll(args)) // the command reports a branch that cannot be read
-		for _, branch := range branches {
-			if err := b.Covers(branch, tests); err != nil {
-				return err
-			}
-		}
-	}
-	return b.Use()
+	return nil
 }

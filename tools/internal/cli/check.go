@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/ci/pipeline"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/verify/check"
 )
 
@@ -47,7 +48,11 @@ is unused and that generated CI pipelines are not stale. Nothing is compiled.`,
 			if err != nil {
 				return err
 			}
-			return a.reportCheck(results, unused, stale, strict)
+			var origin *source.Origin
+			if a.source != "" {
+				origin = releases[0].Source.Origin()
+			}
+			return a.reportCheck(results, origin, unused, stale, strict)
 		}),
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on a patch that names no proof")
@@ -55,7 +60,7 @@ is unused and that generated CI pipelines are not stale. Nothing is compiled.`,
 	return cmd
 }
 
-func (a *app) reportCheck(results []check.Result, unused, stale []string, strict bool) error {
+func (a *app) reportCheck(results []check.Result, origin *source.Origin, unused, stale []string, strict bool) error {
 	var problems []string
 	for _, result := range results {
 		problems = append(problems, result.Problems...)
@@ -69,7 +74,7 @@ func (a *app) reportCheck(results []check.Result, unused, stale []string, strict
 	if len(stale) > 0 {
 		problems = append(problems, "the CI pipelines are stale ("+strings.Join(stale, ", ")+"); run `kubequilt ci generate`")
 	}
-	err := a.print(a.withOrigin(map[string]any{"ok": len(problems) == 0, "branches": results, "unused": append([]string{}, unused...), "stale": stale}), func(t *text) {
+	err := a.print(withOrigin(origin, map[string]any{"ok": len(problems) == 0, "branches": results, "unused": append([]string{}, unused...), "stale": stale}), func(t *text) {
 		for _, result := range results {
 			verdict := "ok"
 			if len(result.Problems) > 0 {
@@ -80,7 +85,7 @@ func (a *app) reportCheck(results []check.Result, unused, stale []string, strict
 			}
 			t.line("%s\t%s\t%s\t%s", result.Branch, result.Base, count(result.Patches, "patch", "patches"), verdict)
 		}
-		t.origin(a.origin())
+		t.origin(origin)
 	})
 	if err == nil && len(problems) > 0 {
 		err = errors.New("check failed\n" + strings.Join(problems, "\n"))

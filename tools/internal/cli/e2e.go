@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -57,20 +54,18 @@ func (a *app) e2e(ctx context.Context, args []string, f e2eFlags) error {
 	if f.kubelet != "" && args[0] == series.All {
 		return fault.BadInput("--kubelet needs the one branch that the binary belongs to")
 	}
-	if a.source != "" {
-		r, err := a.localRelease(ctx, branches)
-		if err != nil {
-			return err
-		}
-		branches = []*series.Branch{r.Branch}
+	branches, local, err := a.narrowToSource(ctx, branches)
+	if err != nil {
+		return err
 	}
+	suite := a.suite(f.nodeFlags, local)
 	if f.list {
-		return a.listSpecs(ctx, branches, a.suite(f.nodeFlags), filter)
+		return a.listSpecs(ctx, branches, suite, filter)
 	}
 	var surveys []node.Survey
 	failed := 0
 	for _, branch := range branches {
-		survey, err := a.survey(ctx, branch, f, filter)
+		survey, err := suite.Survey(ctx, a.target(branch, f.stock, f.kubelet), filter)
 		if err != nil {
 			return err
 		}
@@ -85,40 +80,6 @@ func (a *app) e2e(ctx context.Context, args []string, f e2eFlags) error {
 		return err
 	}
 	return fmt.Errorf("%s not green", count(failed, "spec is", "specs are"))
-}
-
-func (a *app) survey(ctx context.Context, branch *series.Branch, f e2eFlags, filter node.Filter) (node.Survey, error) {
-	suite := a.suite(f.nodeFlags)
-	if err := suite.Host.CanRunNode(branch); err != nil {
-		return node.Survey{}, err
-	}
-	if _, err := suite.Host.NodePrograms(ctx, branch.Needs); err != nil {
-		return node.Survey{}, err
-	}
-	kubelet, origin, err := a.chooseKubelet(ctx, branch, f.stock, f.kubelet)
-	if err != nil {
-		return node.Survey{}, err
-	}
-	logDir := filepath.Join(a.outputDir(branch.Name), "e2e-logs")
-	if err := os.RemoveAll(filepath.Join(logDir, string(origin))); err != nil {
-		return node.Survey{}, err
-	}
-	return suite.Survey(ctx, branch, kubelet, origin, filter, logDir)
-}
-
-func (a *app) chooseKubelet(ctx context.Context, branch *series.Branch, stock bool, given string) (string, node.Origin, error) {
-	if given != "" {
-		return a.path(given), node.Foreign, node.CheckKubelet(ctx, a.path(given), branch.Name)
-	}
-	release, err := a.builder.Open(ctx, a.store, branch)
-	if err != nil {
-		return "", "", err
-	}
-	built, err := a.buildKubelet(ctx, release, stock, runtime.GOARCH)
-	if stock {
-		return built.Path, node.Stock, err
-	}
-	return built.Path, node.Patched, err
 }
 
 func (a *app) listSpecs(ctx context.Context, branches []*series.Branch, suite *node.Suite, filter node.Filter) error {

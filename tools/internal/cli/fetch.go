@@ -10,6 +10,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/build/bundle"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/fetch"
 )
 
 type fetchedBundle struct {
@@ -44,16 +45,11 @@ any command as --bundle DIR. That machine needs its own Go, kubequilt and series
 			if len(branches) == 0 {
 				return fault.BadInput("there is no branch to fetch; `kubequilt branch new` starts one")
 			}
-			if a.source != "" {
-				r, err := a.localRelease(ctx, branches)
-				if err != nil {
-					return err
-				}
-				branches = []*series.Branch{r.Branch}
+			branches, local, err := a.narrowToSource(ctx, branches)
+			if err != nil {
+				return err
 			}
-			m, err := bundle.Write(ctx, a.path(out), bundle.Request{
-				Suite: a.suite(nodeFlags{}), Branches: branches, Architectures: architectures, BuildOnly: buildOnly,
-			})
+			m, err := fetch.Request{Suite: a.suite(nodeFlags{}, local), Branches: branches, BuildOnly: buildOnly}.Write(ctx, a.path(out))
 			if err != nil {
 				return err
 			}

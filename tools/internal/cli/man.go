@@ -3,16 +3,15 @@ package cli
 import (
 	"bytes"
 	"context"
-	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
@@ -30,7 +29,7 @@ The pages carry a date only if SOURCE_DATE_EPOCH gives one.`,
 			if out == "" {
 				return fault.BadInput("--out is empty; name a directory")
 			}
-			date, err := manDate()
+			date, err := repo.SourceDate(time.Time{})
 			if err != nil {
 				return err
 			}
@@ -54,19 +53,6 @@ The pages carry a date only if SOURCE_DATE_EPOCH gives one.`,
 	cmd.Flags().StringVarP(&out, "out", "o", "", "write the pages into `DIR`")
 	cmd.MarkFlagsOneRequired("out")
 	return cmd
-}
-
-// manDate is the zero time unless SOURCE_DATE_EPOCH is set.
-func manDate() (time.Time, error) {
-	epoch := os.Getenv("SOURCE_DATE_EPOCH")
-	if epoch == "" {
-		return time.Time{}, nil
-	}
-	seconds, err := strconv.ParseInt(epoch, 10, 64)
-	if err != nil {
-		return time.Time{}, fault.BadInput("SOURCE_DATE_EPOCH=%q: want seconds since 1970", epoch)
-	}
-	return time.Unix(seconds, 0).UTC(), nil
 }
 
 // manPages renders cmd and the commands below it.

@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/verify/host"
 	"github.com/kubequilt/kubequilt/tools/internal/verify/node"
 )
@@ -27,8 +29,19 @@ func (f *nodeFlags) registerMachine(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.sudo, "sudo", false, "use sudo to start the node; everything else runs as you")
 }
 
-func (a *app) host(sudo bool) host.Host { return host.Host{Cache: a.cache, Log: a.log, Sudo: sudo} }
+func (a *app) host(sudo bool) host.Host {
+	return host.Host{Cache: a.cache, Log: a.log, Sudo: sudo, Debs: a.bundle.Debs()}
+}
 
-func (a *app) suite(f nodeFlags) *node.Suite {
-	return &node.Suite{Repo: a.repo, Store: a.store, Builder: a.builder, Host: a.host(f.sudo), Jobs: f.jobs}
+// suite takes the release on --source as local, or nil.
+func (a *app) suite(f nodeFlags, local *repo.Release) *node.Suite {
+	return &node.Suite{Repo: a.repo, Store: a.store, Builder: a.builder, Host: a.host(f.sudo), Local: local, Jobs: f.jobs}
+}
+
+// target is the kubelet that --stock and --kubelet choose.
+func (a *app) target(branch *series.Branch, stock bool, given string) node.Target {
+	if given != "" {
+		given = a.path(given)
+	}
+	return node.Target{Branch: branch, Stock: stock, Given: given, Out: a.outputDir(branch.Name)}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,8 +14,7 @@ import (
 
 func (a *app) outdatedCommand() *cobra.Command {
 	var newest bool
-	var cmd *cobra.Command
-	cmd = &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "outdated [BRANCH]",
 		Short: "List upstream's patch releases that are newer than each base",
 		Long: `List the patch releases that the Go module proxy has and that are newer than a branch's base.
@@ -24,7 +22,7 @@ Pre-releases are left out. The exit code is 0 even if a branch is behind.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(ctx context.Context, args []string) error {
-			if cmd.Flag("bundle").Value.String() != "" || os.Getenv(bundle.EnvDir) != "" {
+			if a.bundle != nil {
 				return fault.HostLacks("a bundle knows of no newer release; run this where there is a module proxy, without --bundle or %s", bundle.EnvDir)
 			}
 			branches, err := a.repo.Select(branchOrAll(args))

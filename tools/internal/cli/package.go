@@ -10,22 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build/packaging"
-	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
-	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
-
-type packagedKubelet struct {
-	Branch         string              `json:"branch"`
-	Version        string              `json:"version"`
-	PackageVersion string              `json:"packageVersion"`
-	Arch           string              `json:"arch"`
-	Packages       []packaging.Package `json:"packages"`
-	Deviations     []string            `json:"deviations,omitempty"`
-	Source         *source.Origin      `json:"source,omitempty"`
-}
 
 func (a *app) packageCommand() *cobra.Command {
 	var names []string
@@ -59,13 +46,13 @@ upstream's kubelet package. The same inputs give the same bytes.`,
 				return err
 			}
 		}
-		results := make([]packagedKubelet, len(releases))
+		results := make([]packaging.Result, len(releases))
 		for i, r := range releases {
 			dir := filepath.Join(a.outputDir(r.Name), "packages")
 			if out != "" {
 				dir = a.path(out)
 			}
-			if results[i], err = a.packageKubelet(ctx, r, options, formats, dir); err != nil {
+			if results[i], err = packaging.Write(ctx, a.builder, r, options, formats, dir); err != nil {
 				return err
 			}
 		}
@@ -84,33 +71,4 @@ upstream's kubelet package. The same inputs give the same bytes.`,
 	cmd.Flags().StringVar(&out, "out", "", "write to `DIR` instead of _output/BRANCH/packages")
 	a.sourceFlag(cmd)
 	return cmd
-}
-
-// packageKubelet writes all of a branch's packages, or none.
-func (a *app) packageKubelet(ctx context.Context, r *repo.Release, options packaging.Options, formats []packaging.Format, dir string) (packagedKubelet, error) {
-	k, err := packaging.Build(ctx, a.builder, r, options)
-	if err != nil {
-		return packagedKubelet{}, err
-	}
-	result := packagedKubelet{r.Name, k.Version, k.PackageVersion(), k.Arch, nil, k.Deviations, r.Source.Origin()}
-	var changes []safefile.Change
-	for _, format := range formats {
-		err := a.log.Stage("making the "+r.Name+" "+string(format)+" package", func() error {
-			p, files, err := k.Package(format, dir)
-			result.Packages, changes = append(result.Packages, p), append(changes, files...)
-			return err
-		})
-		if err != nil {
-			return result, err
-		}
-		if err := ctx.Err(); err != nil {
-			return result, err
-		}
-	}
-	for _, p := range result.Packages {
-		if sums, err := os.ReadFile(p.Checksums); err == nil && !strings.HasPrefix(string(sums), p.SHA256) {
-			a.log.Printf("warning: %s has changed but keeps its version; if you have shipped it, raise revision in series/%s/branch.yaml", filepath.Base(p.Path), r.Name)
-		}
-	}
-	return result, safefile.Commit(changes)
 }

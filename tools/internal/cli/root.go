@@ -4,6 +4,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,7 +15,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/build/bundle"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/progress"
 )
@@ -39,18 +39,27 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	cmd, err := root.ExecuteContextC(ctx)
+	code := 0
 	switch {
 	case err == nil:
-		return 0
 	case ctx.Err() != nil:
-		a.log.Printf("kubequilt: interrupted")
-		return exitInterrupted
+		err, code = errors.New("interrupted"), exitInterrupted
 	case !a.started:
-		err = fault.BadInput("%w\nRun `%s --help` for usage", err, cmd.CommandPath())
+		err, code = fmt.Errorf("%w\nRun `%s --help` for usage", err, cmd.CommandPath()), fault.ExitBadInput
+		a.json = a.json || asksForJSON(args)
+	default:
+		err = a.bundle.Explain(err)
+		code = fault.ExitCode(err)
 	}
-	err = bundle.Explain(err)
-	a.log.Printf("kubequilt: %v", err)
-	return fault.ExitCode(err)
+	if a.json {
+		if unwritten := a.finish(err, code); err == nil {
+			err, code = unwritten, fault.ExitCode(unwritten)
+		}
+	}
+	if err != nil {
+		a.log.Printf("kubequilt: %v", err)
+	}
+	return code
 }
 
 func (a *app) rootCommand() *cobra.Command {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
 	"github.com/kubequilt/kubequilt/tools/internal/verify/node"
 )
 
@@ -22,23 +20,12 @@ const (
 	defaultSoakSteps = 100
 	// pickedSeeds keeps a picked seed short enough to type.
 	pickedSeeds = 1_000_000
-	// waitingFix makes a pod wait for its devices, so a kubelet that has it may not reject a pod.
-	waitingFix = "retryable-admission"
 )
 
 type soakFlags struct {
 	contract.Soak
 	stock, sudo bool
 	kubelet     string
-	source      string
-}
-
-type soakReport struct {
-	Branch  string `json:"branch"`
-	Kubelet string `json:"kubelet"`
-	contract.Soak
-	contract.SoakResult
-	Replay string `json:"replay"`
 }
 
 func (a *app) soakCommand() *cobra.Command {
@@ -83,66 +70,21 @@ func (a *app) soak(ctx context.Context, name string, f soakFlags) error {
 	if err != nil {
 		return err
 	}
-	if a.source != "" {
-		r, err := a.localRelease(ctx, []*series.Branch{branch})
-		if err != nil {
-			return err
-		}
-		f.source = r.Source.Origin().Path
-	}
-	suite := a.suite(nodeFlags{sudo: f.sudo})
-	if err := suite.Host.CanRunNode(branch); err != nil {
-		return err
-	}
-	if _, err := suite.Host.NodePrograms(ctx, branch.Needs); err != nil {
-		return err
-	}
-	kubelet, origin, err := a.chooseKubelet(ctx, branch, f.stock, f.kubelet)
+	_, local, err := a.narrowToSource(ctx, []*series.Branch{branch})
 	if err != nil {
 		return err
 	}
-	f.PodsWait = origin == node.Patched && branch.Entry(waitingFix) != nil
-	result, err := suite.Soak(ctx, branch, kubelet, origin, f.Soak, filepath.Join(a.outputDir(branch.Name), "soak"))
+	report, err := a.suite(nodeFlags{sudo: f.sudo}, local).Soak(ctx, a.target(branch, f.stock, f.kubelet), f.Soak)
 	if err != nil {
 		return err
 	}
-	report := soakReport{branch.Name, kubelet, f.Soak, result, f.replay(branch.Name, kubelet, len(result.Played))}
-	if err := a.print(report, report.describe); err != nil {
+	if err := a.print(report, func(t *text) { describeSoak(t, report) }); err != nil {
 		return err
 	}
-	return report.failure()
+	return report.Failure()
 }
 
-// replay is the shortest command that plays the steps so far. The closing ones follow the last.
-func (f soakFlags) replay(branch, kubelet string, played int) string {
-	command := "kubequilt soak " + branch
-	if f.stock {
-		command += " --stock"
-	}
-	if f.kubelet != "" {
-		command += " --kubelet " + proc.Quote(kubelet)
-	}
-	if f.source != "" {
-		command += " --source " + proc.Quote(f.source)
-	}
-	if f.sudo {
-		command += " --sudo"
-	}
-	return fmt.Sprintf("%s --seed %d --steps %d", command, f.Seed, max(1, min(played, f.Steps)))
-}
-
-func (r soakReport) failure() error {
-	switch r.Outcome {
-	case contract.Green:
-		return nil
-	case contract.Red:
-		return fmt.Errorf("seed %d broke an invariant at step %d", r.Seed, len(r.Played))
-	default:
-		return fmt.Errorf("seed %d ended in an error, with no verdict on the kubelet", r.Seed)
-	}
-}
-
-func (r soakReport) describe(t *text) {
+func describeSoak(t *text, r node.SoakReport) {
 	if r.Outcome != contract.Green {
 		for _, step := range r.Played {
 			t.line("%4d  %s", step.Number, step.Text)

@@ -36,34 +36,41 @@ func (a *app) localRelease(ctx context.Context, branches []*series.Branch) (*rep
 			return nil, fault.BadInput("--source %s is one release, and may be the base of %s; name its branch", local.Path, count(len(branches), "branch", "branches"))
 		}
 	}
-	return a.useSource(ctx, local, branches[0])
+	return a.openLocal(ctx, local, branches[0])
 }
 
 func (a *app) openSource(ctx context.Context) (*source.Local, error) {
 	return a.store.Local(ctx, a.path(a.source), git.NearestTags)
 }
 
-// useSource makes local the branch's base for the rest of the command.
-func (a *app) useSource(ctx context.Context, local *source.Local, branch *series.Branch) (_ *repo.Release, err error) {
-	if a.builder.Local, err = repo.OpenLocal(ctx, local, branch); err != nil {
+// openLocal opens a branch with local as its base, and prints the warnings about that.
+func (a *app) openLocal(ctx context.Context, local *source.Local, branch *series.Branch) (*repo.Release, error) {
+	r, err := repo.OpenLocal(ctx, local, branch)
+	if err != nil {
 		return nil, err
 	}
 	for _, warning := range local.Warnings {
 		a.log.Printf("warning: %s", warning)
 	}
-	return a.builder.Local, nil
+	return r, nil
 }
 
-// origin is nil without --source.
-func (a *app) origin() *source.Origin {
-	if a.builder.Local == nil {
-		return nil
+// narrowToSource returns the branch that --source is the base of, and its release.
+// Without --source it returns all the branches, and nil.
+func (a *app) narrowToSource(ctx context.Context, branches []*series.Branch) ([]*series.Branch, *repo.Release, error) {
+	if a.source == "" {
+		return branches, nil, nil
 	}
-	return a.builder.Local.Source.Origin()
+	r, err := a.localRelease(ctx, branches)
+	if err != nil {
+		return nil, nil, err
+	}
+	return []*series.Branch{r.Branch}, r, nil
 }
 
-func (a *app) withOrigin(result map[string]any) map[string]any {
-	if origin := a.origin(); origin != nil {
+// withOrigin adds the source to a result, if --source gave one.
+func withOrigin(origin *source.Origin, result map[string]any) map[string]any {
+	if origin != nil {
 		result["source"] = origin
 	}
 	return result

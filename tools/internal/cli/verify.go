@@ -43,7 +43,11 @@ Writes report.html, report.json, junit.xml and the logs to _output/BRANCH/. The 
 			var failed, stopped []error // for the exit code, a failed proof takes precedence over a branch that could not run
 			for _, r := range releases {
 				options.Out, options.SkipSlow, options.Repo = a.outputDir(r.Name), node.skipSlow, a.repo
-				result, err := verify.Branch(ctx, a.suite(node), r, options)
+				var local *repo.Release
+				if a.source != "" {
+					local = r
+				}
+				result, err := verify.Branch(ctx, a.suite(node, local), r, options)
 				switch {
 				case ctx.Err() != nil:
 					return ctx.Err()

@@ -23,7 +23,7 @@ func (f *workflowFlags) registerTypecheck(cmd *cobra.Command) {
 }
 
 func (a *app) workflow(f workflowFlags) *backport.Workflow {
-	return &backport.Workflow{Repo: a.repo, Store: a.store, Builder: a.builder, DryRun: f.dryRun, NoTypecheck: f.noTypecheck}
+	return &backport.Workflow{Repo: a.repo, Store: a.store, Builder: a.builder, Debs: a.bundle.Debs(), DryRun: f.dryRun, NoTypecheck: f.noTypecheck}
 }
 
 // conclude prints an operation's outcome, and makes a conflict an error.

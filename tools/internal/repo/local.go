@@ -84,7 +84,7 @@ func (r *Release) warnings() []string {
 		return nil
 	}
 	var older []string
-	locked, vendored := pinnedVersions(lock), vendoredVersions(list.Bytes())
+	locked, vendored := publishedVersions(lock), vendoredVersions(list.Bytes())
 	for _, name := range slices.Sorted(maps.Keys(vendored)) {
 		if semver.Compare(vendored[name], locked[name]) < 0 {
 			older = append(older, fmt.Sprintf("%s %s (the lock has %s)", name, vendored[name], locked[name]))

@@ -28,7 +28,7 @@ func DraftLock(base *source.Base) (series.Lock, error) {
 		case source.IsSample(name):
 			err = errors.Join(err, mod.DropReplace(name, ""), mod.DropRequire(name))
 		default:
-			err = errors.Join(err, mod.AddReplace(name, "", name, "v0"+strings.TrimPrefix(base.Version, "v1")))
+			err = errors.Join(err, mod.AddReplace(name, "", name, source.StagingVersion(base.Version)))
 		}
 	}
 	if err != nil {
@@ -61,8 +61,8 @@ func KeepRaised(lock []byte, previous *Release) ([]byte, error) {
 	if err := errors.Join(oldErr, newErr); err != nil {
 		return nil, err
 	}
-	upstreams, pinned := pinnedVersions(upstream), pinnedVersions(mod)
-	raised := pinnedVersions(old)
+	upstreams, pinned := publishedVersions(upstream), publishedVersions(mod)
+	raised := publishedVersions(old)
 	for _, name := range slices.Sorted(maps.Keys(raised)) {
 		version := raised[name]
 		if upstreams[name] != "" && pinned[name] != "" && semver.Compare(version, upstreams[name]) > 0 && semver.Compare(version, pinned[name]) > 0 {
@@ -72,12 +72,12 @@ func KeepRaised(lock []byte, previous *Release) ([]byte, error) {
 	return modfile.Format(mod.Syntax), err
 }
 
-// pinnedVersions gives each module's version. One that a directory or another module replaces has "".
-func pinnedVersions(mod *modfile.File) map[string]string {
-	versions := requirements(mod)
-	for _, r := range mod.Replace {
-		if versions[r.Old.Path] = r.New.Version; r.New.Path != r.Old.Path {
-			versions[r.Old.Path] = ""
+// publishedVersions gives the version of each module that no directory and no other module replaces.
+func publishedVersions(mod *modfile.File) map[string]string {
+	versions := map[string]string{}
+	for name, pin := range source.PinsOf(mod, "") {
+		if pin.Path == name && !pin.Staged {
+			versions[name] = pin.Version.Version
 		}
 	}
 	return versions

@@ -3,11 +3,11 @@
 package repo
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,13 +15,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-)
-
-const (
-	defaultSuffix = "kubequilt"
-	digestLength  = 12
 )
 
 // Release is a branch with its source and its locked dependencies.
@@ -66,7 +60,10 @@ func (r *Release) Push(tree *patch.Tree, e *series.Entry) error {
 	if r.Source.Vendored {
 		return r.Branch.Push(tree, e)
 	}
-	before := tree.Clone()
+	var before *patch.Tree
+	if slices.Contains(e.Patch.Paths(), "go.mod") { // checkBump reads it for no other patch
+		before = tree.Clone()
+	}
 	if err := r.Branch.Push(tree, e); err != nil {
 		return err
 	}
@@ -74,19 +71,6 @@ func (r *Release) Push(tree *patch.Tree, e *series.Entry) error {
 		return fault.BadInput("branch %s: %s: %w", r.Name, e.File(), err)
 	}
 	return nil
-}
-
-// BuildDigest identifies the source and settings of a build of tree.
-func (r *Release) BuildDigest(tree *patch.Tree) string {
-	return cache.Key(r.Source.Hash, string(r.Lock.Mod), string(r.Lock.Sum), fmt.Sprint(r.Build.Cgo, r.Build.Tags)+r.Build.Go, tree.Digest())
-}
-
-// Version is what a kubelet built from tree reports.
-func (r *Release) Version(tree *patch.Tree) string {
-	if len(tree.Touched()) == 0 {
-		return r.Base
-	}
-	return r.Base + "+" + cmp.Or(r.Build.VersionSuffix, defaultSuffix) + "." + r.BuildDigest(tree)[:digestLength]
 }
 
 // GoCommand is the plain command that builds the kubelet in a Buildable tree.
@@ -100,20 +84,6 @@ func CgoSetting(on bool) string {
 		return "CGO_ENABLED=1"
 	}
 	return "CGO_ENABLED=0"
-}
-
-// BuildDate is SOURCE_DATE_EPOCH or else the base's date. It is never the
-// clock, so that the same inputs give the same binary.
-func (r *Release) BuildDate() (time.Time, error) {
-	epoch := os.Getenv("SOURCE_DATE_EPOCH")
-	if epoch == "" {
-		return time.Unix(max(r.Released.Unix(), 0), 0).UTC(), nil
-	}
-	seconds, err := strconv.ParseInt(epoch, 10, 64)
-	if err != nil || seconds < 0 {
-		return time.Time{}, fault.BadInput("SOURCE_DATE_EPOCH is %q; want seconds since 1970", epoch)
-	}
-	return time.Unix(seconds, 0).UTC(), nil
 }
 
 // LinkerFlags stamps the version as upstream's hack/lib/version.sh does.
@@ -130,4 +100,23 @@ func (r *Release) LinkerFlags(tree *patch.Tree) (string, error) {
 		flags = append(flags, "-X k8s.io/client-go/pkg/version."+variable, "-X k8s.io/component-base/version."+variable)
 	}
 	return strings.Join(flags, " "), nil
+}
+
+// BuildDate is SOURCE_DATE_EPOCH or else the base's date. It is never the
+// clock, so that the same inputs give the same binary.
+func (r *Release) BuildDate() (time.Time, error) {
+	return SourceDate(time.Unix(max(r.Released.Unix(), 0), 0).UTC())
+}
+
+// SourceDate is the time in SOURCE_DATE_EPOCH, or fallback if that is not set.
+func SourceDate(fallback time.Time) (time.Time, error) {
+	epoch := os.Getenv("SOURCE_DATE_EPOCH")
+	if epoch == "" {
+		return fallback, nil
+	}
+	seconds, err := strconv.ParseInt(epoch, 10, 64)
+	if err != nil || seconds < 0 {
+		return time.Time{}, fault.BadInput("SOURCE_DATE_EPOCH is %q; want seconds since 1970", epoch)
+	}
+	return time.Unix(seconds, 0).UTC(), nil
 }

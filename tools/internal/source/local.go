@@ -57,6 +57,7 @@ type Local struct {
 	cache  string // the cache's path in the tree, should it be there
 	goMod  *modfile.File
 	claims []claim
+	store  *Store // for the dependencies that the tree lacks
 }
 
 // Local opens a directory or a tarball for the life of the process.
@@ -69,7 +70,7 @@ func (s *Store) Local(ctx context.Context, name string, find TagFinder) (*Local,
 }
 
 func (s *Store) openLocal(ctx context.Context, name string, find TagFinder) (*Local, error) {
-	l := &Local{Origin: Origin{Path: name, Kind: Directory}, dir: name, name: filepath.Base(name)}
+	l := &Local{Origin: Origin{Path: name, Kind: Directory}, dir: name, name: filepath.Base(name), store: s}
 	info, err := os.Stat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -143,7 +144,7 @@ func (l *Local) Base(ctx context.Context, version string) (*Base, error) {
 	if l.Vendor || l.AsItIs || l.isDir(inStaging) {
 		return &Base{Files: l, Version: version, Hash: l.Digest, Vendored: true}, nil
 	}
-	mounts := newMounts(l, version, func(v module.Version) (*Dependency, error) { return openDependency(ctx, v) })
+	mounts := newMounts(l, version, func(v module.Version) (*Dependency, error) { return l.store.openDependency(ctx, v) })
 	return &Base{Files: mounts, Version: version, Hash: l.Digest, mounts: mounts}, nil
 }
 

@@ -34,13 +34,16 @@ func PinsOf(mod *modfile.File, release string) Pins {
 		switch name := r.Old.Path; {
 		case r.Old.Version != "" && r.Old.Version != required[name]:
 		case r.New.Path == "./"+StagingDir+name:
-			pins[name] = Pin{module.Version{Path: name, Version: "v0" + strings.TrimPrefix(release, "v1")}, true}
+			pins[name] = Pin{module.Version{Path: name, Version: StagingVersion(release)}, true}
 		default:
 			pins[name] = Pin{Version: r.New}
 		}
 	}
 	return pins
 }
+
+// StagingVersion is the version under which a release's staging modules are published.
+func StagingVersion(release string) string { return "v0" + strings.TrimPrefix(release, "v1") }
 
 // ImportPath is the name that a path below staging/src/ or vendor/ has for Go.
 func ImportPath(name string) (string, bool) {

@@ -57,6 +57,8 @@ type Base struct {
 type Store struct {
 	Cache cache.Cache
 	Log   *progress.Log
+	// GoEnv is added to the environment of each go command. It says where modules come from.
+	GoEnv []string
 
 	open        sync.Map // by version, a function that opens it once
 	downloading sync.Mutex
@@ -97,7 +99,7 @@ func (s *Store) Release(ctx context.Context, version string) (*Base, error) {
 		if err != nil {
 			return nil, fmt.Errorf("reading %s: %w", rec.Zip, err)
 		}
-		mounts := newMounts(files, version, func(v module.Version) (*Dependency, error) { return openDependency(ctx, v) })
+		mounts := newMounts(files, version, func(v module.Version) (*Dependency, error) { return s.openDependency(ctx, v) })
 		return &Base{Files: mounts, Version: version, Hash: rec.Hash, Released: rec.Released, mounts: mounts}, nil
 	}))
 	return open.(func() (*Base, error))()
@@ -116,7 +118,7 @@ func (s *Store) locate(ctx context.Context, version string) (record, error) {
 	s.downloading.Lock() // the log shows one stage at a time
 	defer s.downloading.Unlock()
 	err := s.Log.Stage("fetching "+Module+"@"+version, func() (err error) {
-		rec, err = download(ctx, version)
+		rec, err = s.download(ctx, version)
 		return err
 	})
 	if err != nil {
@@ -135,11 +137,11 @@ func (s *Store) locate(ctx context.Context, version string) (record, error) {
 // downloaded is a module in Go's cache.
 type downloaded struct{ Zip, Info, Sum, Error string }
 
-func goModDownload(ctx context.Context, v module.Version) (got downloaded, err error) {
+func (s *Store) goModDownload(ctx context.Context, v module.Version) (got downloaded, err error) {
 	out, runErr := proc.Cmd{
 		Args: []string{"go", "mod", "download", "-json", v.String()},
 		Dir:  "/", // outside any module, whose go.sum it would change
-		Env:  []string{"GOWORK=off", "GOFLAGS=-mod=mod", "GO111MODULE=on"},
+		Env:  append(slices.Clone(s.GoEnv), "GOWORK=off", "GOFLAGS=-mod=mod", "GO111MODULE=on"),
 	}.Run(ctx)
 	if err := json.Unmarshal(out, &got); err != nil {
 		return got, errors.Join(runErr, err)
@@ -150,11 +152,11 @@ func goModDownload(ctx context.Context, v module.Version) (got downloaded, err e
 	return got, nil
 }
 
-func openDependency(ctx context.Context, v module.Version) (*Dependency, error) {
+func (s *Store) openDependency(ctx context.Context, v module.Version) (*Dependency, error) {
 	if err := module.Check(v.Path, v.Version); err != nil { // a patch can name it, and go must not take it for a flag
 		return nil, fault.BadInput("go.mod: %w", err)
 	}
-	got, err := goModDownload(ctx, v)
+	got, err := s.goModDownload(ctx, v)
 	if err != nil {
 		return nil, err
 	}
@@ -166,8 +168,8 @@ func openDependency(ctx context.Context, v module.Version) (*Dependency, error) 
 	return &Dependency{Files: files, Hash: got.Sum}, err
 }
 
-func download(ctx context.Context, version string) (record, error) {
-	got, err := goModDownload(ctx, module.Version{Path: Module, Version: version})
+func (s *Store) download(ctx context.Context, version string) (record, error) {
+	got, err := s.goModDownload(ctx, module.Version{Path: Module, Version: version})
 	if err != nil {
 		return record{}, err
 	}

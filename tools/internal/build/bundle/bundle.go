@@ -23,7 +23,6 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
-	"github.com/kubequilt/kubequilt/tools/internal/verify/host"
 )
 
 // EnvDir names the variable that stands for --bundle.
@@ -162,51 +161,39 @@ func (b *Bundle) Covers(branch *series.Branch, tests bool) error {
 	return nil
 }
 
-// Use makes this process, and all that it starts, download from the bundle alone.
-func (b *Bundle) Use() error {
+// GoEnv is the environment in which go downloads from the bundle alone. It is empty for a nil bundle.
+func (b *Bundle) GoEnv() []string {
+	if b == nil {
+		return nil
+	}
 	// Go takes an empty variable from its own configuration file, so none is empty.
-	_, err := setenv(map[string]string{
-		EnvDir:        b.Dir,
-		host.EnvDebs:  filepath.Join(b.Dir, debsDir),
-		"GOPROXY":     proxyURL(filepath.Join(b.Dir, modulesDir)) + ",off", // off gives a missing module the error that Explain knows
-		"GONOPROXY":   "none",
-		"GOPRIVATE":   "none",
-		"GOSUMDB":     "off", // branch.yaml and the lock have the hashes
-		"GOFLAGS":     "-mod=readonly",
-		"GOTOOLCHAIN": "local",
-	})
-	return err
+	return []string{
+		"GOPROXY=" + proxyURL(filepath.Join(b.Dir, modulesDir)) + ",off", // off gives a missing module the error that Explain knows
+		"GONOPROXY=none",
+		"GOPRIVATE=none",
+		"GOSUMDB=off", // branch.yaml and the lock have the hashes
+		"GOFLAGS=-mod=readonly",
+		"GOTOOLCHAIN=local",
+	}
 }
 
-// Explain names the bundle in use as the cause of a download that failed.
-func Explain(err error) error {
-	dir := os.Getenv(EnvDir)
-	if dir == "" || !strings.Contains(err.Error(), "module lookup disabled") {
+// Debs is the directory with the packages of the node's programs. It is empty for a nil bundle.
+func (b *Bundle) Debs() string {
+	if b == nil {
+		return ""
+	}
+	return filepath.Join(b.Dir, debsDir)
+}
+
+// Explain names the bundle, if it is not nil, as the cause of a download that failed.
+func (b *Bundle) Explain(err error) error {
+	if b == nil || !strings.Contains(err.Error(), "module lookup disabled") {
 		return err
 	}
-	return fault.HostLacks("%w\nThe bundle %s lacks that module. On a machine with a network, run `kubequilt fetch` with the series as it is now", err, dir)
+	return fault.HostLacks("%w\nThe bundle %s lacks that module. On a machine with a network, run `kubequilt fetch` with the series as it is now", err, b.Dir)
 }
 
 // proxyURL is a directory as one element of GOPROXY.
 func proxyURL(dir string) string {
 	return strings.ReplaceAll((&url.URL{Scheme: "file", Path: dir}).String(), ",", "%2C")
-}
-
-// setenv changes the environment, and returns a function that changes it back.
-func setenv(variables map[string]string) (restore func() error, err error) {
-	var undo []func() error
-	for name, value := range variables {
-		if old, set := os.LookupEnv(name); set {
-			undo = append(undo, func() error { return os.Setenv(name, old) })
-		} else {
-			undo = append(undo, func() error { return os.Unsetenv(name) })
-		}
-		err = errors.Join(err, os.Setenv(name, value))
-	}
-	return func() (err error) {
-		for _, step := range undo {
-			err = errors.Join(err, step())
-		}
-		return err
-	}, err
 }

@@ -11,69 +11,31 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/tools/internal/build"
-	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
-	"github.com/kubequilt/kubequilt/tools/internal/verify/node"
 )
 
-// Request says what to bundle.
-type Request struct {
-	Suite         *node.Suite
-	Branches      []*series.Branch
-	Architectures []string // that the kubelet may be built for
-	BuildOnly     bool
-}
-
-// Write makes a bundle, which appears in out only when it is whole. It changes
-// the process's environment while it runs.
-func Write(ctx context.Context, out string, req Request) (Manifest, error) {
-	m := Manifest{Format: format, BuildOnly: req.BuildOnly}
-	local := req.Suite.Builder.Local
-	if req.BuildOnly && hasVendor(local) {
-		return m, fault.BadInput("the source has vendor/, so `kubequilt build --source` needs no bundle; for what `verify` needs, leave out --build-only")
-	}
-	for _, b := range req.Branches {
-		m.Branches = append(m.Branches, Branch{b.Name, b.Base, b.Hash, local != nil})
-	}
-	err := safefile.NewDir(out, func(dir string) (err error) {
-		var specs []contract.Spec
-		if !req.BuildOnly {
-			if m.Platform, err = req.Suite.Host.SavePackages(ctx, filepath.Join(dir, debsDir)); err != nil {
-				return err
-			}
-			if specs, err = req.Suite.Specs(ctx); err != nil {
-				return err
-			}
-		}
-		err = record(ctx, *req.Suite, filepath.Join(dir, modulesDir), func(cold *node.Suite) error {
-			for _, branch := range req.Branches {
-				if err := req.resolve(ctx, cold, branch); err != nil {
-					return err
-				}
-			}
-			if req.BuildOnly {
-				return nil
-			}
-			return cold.Resolve(ctx, specs, req.Branches)
-		})
-		if err != nil {
+// Write has fill put the files of a bundle in place. The bundle appears in out only when it is whole.
+func Write(out string, fill func(*Bundle) error) (Manifest, error) {
+	b := &Bundle{Manifest: Manifest{Format: format}}
+	err := safefile.NewDir(out, func(dir string) error {
+		b.Dir = dir
+		if err := fill(b); err != nil {
 			return err
 		}
-		return m.seal(dir)
+		return b.seal(dir)
 	})
-	return m, err
+	return b.Manifest, err
 }
 
-// record runs work as on a machine whose caches are empty, and keeps what Go
-// downloads as a proxy in dir. So a bundle has exactly what that work needs.
-func record(ctx context.Context, suite node.Suite, dir string, work func(cold *node.Suite) error) (err error) {
-	out, err := proc.Cmd{Dir: "/", Args: []string{"go", "env", "-json", "GOMODCACHE", "GOPROXY"}}.Run(ctx)
+// RecordModules runs work as on a machine whose caches are empty, and keeps what Go
+// downloads in the bundle. So the bundle has exactly what that work needs.
+func (b *Bundle) RecordModules(ctx context.Context, builder *build.Builder, work func(*source.Store, *build.Builder) error) (err error) {
+	out, err := proc.Cmd{Dir: "/", Env: builder.GoEnv, Args: []string{"go", "env", "-json", "GOMODCACHE", "GOPROXY"}}.Run(ctx)
 	if err != nil {
 		return err
 	}
@@ -82,7 +44,7 @@ func record(ctx context.Context, suite node.Suite, dir string, work func(cold *n
 		return err
 	}
 	// Not in /tmp, which may be small: Go unpacks every module.
-	parent := suite.Builder.Cache.Dir
+	parent := builder.Cache.Dir
 	_ = os.MkdirAll(parent, 0o755) // the next call reports a failure
 	scratch, err := os.MkdirTemp(parent, "fetch-")
 	if err != nil {
@@ -101,18 +63,14 @@ func record(ctx context.Context, suite node.Suite, dir string, work func(cold *n
 			return err
 		}
 	}
-	restore, err := setenv(map[string]string{"GOMODCACHE": modules, "GOPROXY": proxyURL(theirs) + "," + env.GOPROXY})
-	defer func() { err = errors.Join(err, restore()) }()
-	if err != nil {
+	cold := &build.Builder{
+		Cache: cache.Cache{Dir: filepath.Join(scratch, "cache")}, Log: builder.Log,
+		GoEnv: append(slices.Clone(builder.GoEnv), "GOMODCACHE="+modules, "GOPROXY="+proxyURL(theirs)+","+env.GOPROXY),
+	}
+	if err := work(&source.Store{Cache: cold.Cache, Log: cold.Log, GoEnv: cold.GoEnv}, cold); err != nil {
 		return err
 	}
-
-	empty, log := cache.Cache{Dir: filepath.Join(scratch, "cache")}, suite.Builder.Log
-	suite.Store, suite.Builder = &source.Store{Cache: empty, Log: log}, &build.Builder{Cache: empty, Log: log, Local: suite.Builder.Local}
-	if err := work(&suite); err != nil {
-		return err
-	}
-	return copyProxy(ours, dir)
+	return copyProxy(ours, filepath.Join(b.Dir, modulesDir))
 }
 
 // copyProxy copies the files of a download cache that the proxy protocol serves.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
@@ -60,7 +61,7 @@ func (k *Kubelet) Package(format Format, dir string) (Package, []safefile.Change
 	}
 	path := filepath.Join(dir, name)
 	p := Package{
-		Format: format, Path: path, SHA256: digest(data),
+		Format: format, Path: path, SHA256: cache.Digest(data),
 		Checksums: path + ".sha256", SBOM: path + ".cdx.json", Provenance: path + ".intoto.json",
 	}
 	if format == OCI {
@@ -77,7 +78,7 @@ func (k *Kubelet) Package(format Format, dir string) (Package, []safefile.Change
 	files := []safefile.Change{{Path: path, Data: data}, {Path: p.SBOM, Data: sbom}, {Path: p.Provenance, Data: append(provenance, '\n')}}
 	var sums bytes.Buffer
 	for _, f := range files {
-		fmt.Fprintf(&sums, "%s  %s\n", digest(f.Data), filepath.Base(f.Path))
+		fmt.Fprintf(&sums, "%s  %s\n", cache.Digest(f.Data), filepath.Base(f.Path))
 	}
 	return p, append(files, safefile.Change{Path: p.Checksums, Data: sums.Bytes()}), nil
 }

@@ -8,6 +8,8 @@ import (
 	oci "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/google/go-containerregistry/pkg/v1/types"
+
+	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 )
 
 func (k *Kubelet) imageName() string { return "localhost/" + packageName + ":" + k.tag() }
@@ -74,6 +76,6 @@ func (l *layout) encode(value any) []byte {
 	return data
 }
 
-func hashOf(data []byte) oci.Hash { return oci.Hash{Algorithm: "sha256", Hex: digest(data)} }
+func hashOf(data []byte) oci.Hash { return oci.Hash{Algorithm: "sha256", Hex: cache.Digest(data)} }
 
 func blobPath(d oci.Descriptor) string { return "blobs/sha256/" + d.Digest.Hex }

@@ -5,9 +5,7 @@ package packaging
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"debug/buildinfo"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,6 +19,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
@@ -89,7 +88,7 @@ func Build(ctx context.Context, b *build.Builder, r *repo.Release, o Options) (*
 	if k.binary, err = os.ReadFile(path); err != nil {
 		return nil, err
 	}
-	k.digest = digest(k.binary)
+	k.digest = cache.Digest(k.binary)
 	if k.info, err = buildinfo.Read(bytes.NewReader(k.binary)); err != nil {
 		return nil, fmt.Errorf("reading the modules of %s: %w", path, err)
 	}
@@ -125,8 +124,3 @@ func (k *Kubelet) revision() string { return strconv.Itoa(k.release.Revision) }
 
 // tag is the version for images and tarballs. An image's tag cannot hold + or ~.
 func (k *Kubelet) tag() string { return k.release.Base + "-kubequilt." + k.revision() }
-
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
-}

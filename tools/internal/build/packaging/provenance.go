@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 )
 
 // statement is an in-toto statement, with SLSA provenance as its predicate.
@@ -84,13 +85,13 @@ func (k *Kubelet) inputs() []resource {
 	list := []resource{k.source()}
 	for _, e := range r.Entries {
 		// As the tool writes it, so that line endings and mail headers change nothing.
-		list = append(list, sha256Resource(e.File(), digest(e.Patch.Format())))
+		list = append(list, sha256Resource(e.File(), cache.Digest(e.Patch.Format())))
 	}
 	if r.Source.Vendored {
 		return list
 	}
 	dir := "series/" + r.Name
-	return append(list, sha256Resource(dir+"/kubelet.mod", digest(r.Lock.Mod)), sha256Resource(dir+"/kubelet.sum", digest(r.Lock.Sum)))
+	return append(list, sha256Resource(dir+"/kubelet.mod", cache.Digest(r.Lock.Mod)), sha256Resource(dir+"/kubelet.sum", cache.Digest(r.Lock.Sum)))
 }
 
 func (k *Kubelet) source() resource {

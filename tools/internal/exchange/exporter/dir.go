@@ -1,7 +1,6 @@
 package exporter
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
@@ -80,7 +80,7 @@ func readManifest(dir string) (map[string]string, error) {
 	return digests, nil
 }
 
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+func digest(text string) string { return cache.Digest([]byte(text)) }
 
 // hasDigest reports whether a file has one of the digests, as it is or with its CRLF line ends undone.
 func hasDigest(path string, digests ...string) (bool, error) {

@@ -94,6 +94,9 @@ func Key(parts ...string) string {
 	return hex.EncodeToString(h.Sum(nil))[:32]
 }
 
+// Digest is the SHA-256 of data, in hexadecimal.
+func Digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
 // FileDigest is "sha256:" and the file's hash.
 func FileDigest(path string) (string, error) {
 	f, err := os.Open(path)

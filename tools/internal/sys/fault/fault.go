@@ -4,6 +4,8 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"syscall"
 )
 
 // The exit codes.
@@ -31,12 +33,23 @@ func HostLacks(format string, args ...any) error {
 }
 
 // ExitCode is the code of the outermost class in err, or ExitFailed if it has none.
+// A disk that is full or read-only is the machine's fault whatever the class. So is
+// a denied access with no class: one to an input of the user's is given that class.
 func ExitCode(err error) int {
-	if err == nil {
+	c, hasClass := errors.AsType[classed](err)
+	switch {
+	case err == nil:
 		return 0
-	}
-	if c, ok := errors.AsType[classed](err); ok {
+	case isAny(err, syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG, syscall.EROFS):
+		return ExitHostLacks
+	case hasClass:
 		return c.code
+	case isAny(err, syscall.EACCES, syscall.EPERM):
+		return ExitHostLacks
 	}
 	return ExitFailed
+}
+
+func isAny(err error, causes ...error) bool {
+	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 }

@@ -52,6 +52,12 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
+// Is matches a system error, such as a full disk, that the program gave as the cause at the end of a line.
+func (e *Error) Is(target error) bool {
+	errno, ok := target.(syscall.Errno)
+	return ok && strings.Contains(strings.ToLower(e.Output)+"\n", ": "+errno.Error()+"\n")
+}
+
 // ExitCode is the code with which the program behind err exited, or -1.
 func ExitCode(err error) int {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

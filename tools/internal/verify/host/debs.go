@@ -16,12 +16,6 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
 
-// EnvDebs names a directory that SavePackages wrote. While it is set, packages
-// come from there and apt is never run.
-const EnvDebs = "KUBEQUILT_DEBS"
-
-func savedDebs() string { return os.Getenv(EnvDebs) }
-
 var osReleaseField = regexp.MustCompile(`(?m)^(ID|VERSION_ID)=["']?([\w.-]+)`)
 
 // platform names the machines that can share packages, such as debian-12-amd64.
@@ -35,11 +29,11 @@ func platform() string {
 }
 
 // canUnpack reports whether this machine has a source of packages.
-func canUnpack() bool {
-	if savedDebs() == "" {
+func (h Host) canUnpack() bool {
+	if h.Debs == "" {
 		return hasApt()
 	}
-	_, dirErr := os.Stat(filepath.Join(savedDebs(), platform()))
+	_, dirErr := os.Stat(filepath.Join(h.Debs, platform()))
 	_, dpkgErr := exec.LookPath("dpkg-deb")
 	return dirErr == nil && dpkgErr == nil
 }
@@ -47,14 +41,14 @@ func canUnpack() bool {
 // SavePackages writes the packages of the node's programs under dir, and returns
 // the platform that they are for. That is empty on a machine without apt.
 func (h Host) SavePackages(ctx context.Context, dir string) (string, error) {
-	if !canUnpack() {
+	if !h.canUnpack() {
 		return "", nil
 	}
 	dir = filepath.Join(dir, platform())
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
-	var source debSource
+	source := debSource{saved: h.Debs}
 	defer source.close()
 	return platform(), h.Log.Stage("fetching the packages of the node's programs", func() error {
 		for _, p := range nodePackages {
@@ -67,8 +61,9 @@ func (h Host) SavePackages(ctx context.Context, dir string) (string, error) {
 	})
 }
 
-// debSource gets packages from apt, or from the directory in EnvDebs.
+// debSource gets packages from apt, or from a directory that SavePackages wrote.
 type debSource struct {
+	saved string // that directory
 	lists string // apt's package lists, fetched at most once
 }
 
@@ -123,8 +118,8 @@ func (s *debSource) get(ctx context.Context, name, dir string, wanted func(libra
 
 // download has apt work on lists of its own, so that it needs no root and changes nothing.
 func (s *debSource) download(ctx context.Context, name, dir string) (err error) {
-	if savedDebs() != "" {
-		deb, err := findDeb(filepath.Join(savedDebs(), platform()), name)
+	if s.saved != "" {
+		deb, err := findDeb(filepath.Join(s.saved, platform()), name)
 		if err != nil {
 			return err
 		}

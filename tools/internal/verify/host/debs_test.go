@@ -35,7 +35,6 @@ func TestSavedPackagesUnpackWithoutApt(t *testing.T) {
 		install(name, script)
 	}
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
-	t.Setenv(EnvDebs, "")
 
 	madeFor, err := Host{Log: progress.New(io.Discard)}.SavePackages(t.Context(), saved)
 	if err != nil {
@@ -44,11 +43,11 @@ func TestSavedPackagesUnpackWithoutApt(t *testing.T) {
 	wantFiles(t, filepath.Join(saved, madeFor), "containerd_1_all.deb", "etcd-server_1_all.deb", "libabsent_1_all.deb", "libinstalled_1_all.deb", "runc_1_all.deb")
 
 	install("apt-get", "exit 100")
-	t.Setenv(EnvDebs, saved)
-	if !canUnpack() {
+	offline := Host{Debs: saved}
+	if !offline.canUnpack() {
 		t.Error("the saved packages are not seen")
 	}
-	if err := new(debSource).unpack(t.Context(), "runc", unpacked); err != nil {
+	if err := (&debSource{saved: saved}).unpack(t.Context(), "runc", unpacked); err != nil {
 		t.Fatal(err)
 	}
 	wantFiles(t, unpacked, "libabsent", "runc")
@@ -56,10 +55,10 @@ func TestSavedPackagesUnpackWithoutApt(t *testing.T) {
 	if err := os.Rename(filepath.Join(saved, madeFor), filepath.Join(saved, "other-1-mips")); err != nil {
 		t.Fatal(err)
 	}
-	if canUnpack() {
+	if offline.canUnpack() {
 		t.Error("another platform's packages would be unpacked")
 	}
-	if cure := nodePackages[0].cure(); !strings.Contains(cure, "`kubequilt fetch` on a "+madeFor) {
+	if cure := offline.cure(nodePackages[0]); !strings.Contains(cure, "`kubequilt fetch` on a "+madeFor) {
 		t.Errorf("the cure is %q", cure)
 	}
 }

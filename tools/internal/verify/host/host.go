@@ -25,6 +25,8 @@ type Host struct {
 	Log   *progress.Log
 	// Sudo lets a user who is not root run the node through sudo.
 	Sudo bool
+	// Debs, if set, is a directory that SavePackages wrote. Packages then come from there, and apt is never run.
+	Debs string
 }
 
 // Finding is one thing that a job needs.
@@ -56,10 +58,10 @@ func (h Host) Examine(ctx context.Context, branches []*series.Branch) []Finding 
 		f := Finding{For: "node", Name: p.programs[0], OK: true}
 		if found, err := h.find(ctx, p, needs); err == nil {
 			f.Detail = found.Paths[p.programs[0]]
-		} else if canUnpack() {
+		} else if h.canUnpack() {
 			f.Detail = "not installed; the first node run unpacks Debian's " + p.debian + " into the cache"
 		} else {
-			f.OK, f.Detail, f.Cure = false, err.Error(), p.cure()
+			f.OK, f.Detail, f.Cure = false, err.Error(), h.cure(p)
 		}
 		findings = append(findings, f)
 	}
@@ -139,7 +141,7 @@ func compiler() string { return strings.Fields(os.Getenv("CC") + " gcc")[0] }
 // Install gets what Examine finds missing. The C compiler is the one thing
 // that it installs, since that does not run from another directory.
 func (h Host) Install(ctx context.Context, branches []*series.Branch) error {
-	if _, err := exec.LookPath(compiler()); err != nil && needsCompiler(branches) && hasApt() && savedDebs() == "" {
+	if _, err := exec.LookPath(compiler()); err != nil && needsCompiler(branches) && hasApt() && h.Debs == "" {
 		err := h.Log.Stage("installing the C compiler", func() error {
 			for _, args := range [][]string{{"update"}, append([]string{"install", "-y", "--no-install-recommends"}, compilerPackages()...)} {
 				if _, err := (proc.Cmd{Args: h.AsRoot(append([]string{"apt-get"}, args...)...)}).Run(ctx); err != nil {

@@ -30,8 +30,8 @@ var nodePackages = []nodePackage{
 	{"etcd-server", []string{"etcd"}},
 }
 
-func (p nodePackage) cure() string {
-	if savedDebs() != "" {
+func (h Host) cure(p nodePackage) string {
+	if h.Debs != "" {
 		return "install it, or bundle it with `kubequilt fetch` on a " + platform() + " machine that has apt"
 	}
 	return installCommand(p.programs[0])
@@ -52,11 +52,11 @@ type Programs struct {
 // into the cache from Debian's packages: installing would start services.
 func (h Host) NodePrograms(ctx context.Context, needs series.Needs) (Programs, error) {
 	all := Programs{Paths: map[string]string{}}
-	var source debSource
+	source := debSource{saved: h.Debs}
 	defer source.close()
 	for _, p := range nodePackages {
 		found, err := h.find(ctx, p, needs)
-		if err != nil && canUnpack() {
+		if err != nil && h.canUnpack() {
 			_, err = h.Cache.Get(ctx, debCacheKind, p.cacheKey(), func(dir string) error {
 				return h.Log.Stage("unpacking Debian's "+p.debian, func() error { return source.unpack(ctx, p.debian, dir) })
 			})
@@ -65,7 +65,7 @@ func (h Host) NodePrograms(ctx context.Context, needs series.Needs) (Programs, e
 			}
 		}
 		if err != nil {
-			return all, fault.HostLacks("the node needs %s (%w); %s", p.programs[0], err, p.cure())
+			return all, fault.HostLacks("the node needs %s (%w); %s", p.programs[0], err, h.cure(p))
 		}
 		maps.Copy(all.Paths, found.Paths)
 		all.LibraryPath = append(all.LibraryPath, found.LibraryPath...)

@@ -52,7 +52,7 @@ func (s *Suite) stockKubelets(ctx context.Context, branch *series.Branch, batche
 // releaseOf opens the branch of a minor. Zero stands for the tested branch.
 func (s *Suite) releaseOf(ctx context.Context, tested *series.Branch, minor int) (*repo.Release, error) {
 	if minor == 0 {
-		return s.Builder.Open(ctx, s.Store, tested)
+		return s.Release(ctx, tested)
 	}
 	pinned, err := s.pinned()
 	if err != nil {
@@ -91,5 +91,13 @@ func (s *Suite) open(ctx context.Context, p pin) (*repo.Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Builder.Open(ctx, s.Store, branch)
+	return s.Release(ctx, branch)
+}
+
+// Release opens a branch on its module, or on the source that stands in for that.
+func (s *Suite) Release(ctx context.Context, branch *series.Branch) (*repo.Release, error) {
+	if s.Local != nil && s.Local.Base == branch.Base {
+		return s.Local, nil
+	}
+	return repo.Open(ctx, s.Store, branch)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
@@ -30,6 +31,8 @@ type Suite struct {
 	Store   *source.Store
 	Builder *build.Builder
 	Host    host.Host
+	// Local, if set, is a branch on a source of the user's, which takes the place of its module.
+	Local *repo.Release
 	// Jobs is how many nodes run at once.
 	Jobs int
 }

@@ -3,25 +3,13 @@ package node
 import (
 	"context"
 	"os"
-	"regexp"
+	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
-)
-
-// Origin says where a kubelet comes from.
-type Origin string
-
-// The origins.
-const (
-	Patched Origin = "patched"
-	Stock   Origin = "stock"
-	Foreign Origin = "given" // any vendor's binary
 )
 
 // Survey is how the specs ended on one kubelet.
@@ -49,7 +37,15 @@ type Defect struct {
 }
 
 // Survey runs the specs that suit one kubelet.
-func (s *Suite) Survey(ctx context.Context, branch *series.Branch, kubelet string, origin Origin, filter Filter, logDir string) (Survey, error) {
+func (s *Suite) Survey(ctx context.Context, target Target, filter Filter) (Survey, error) {
+	branch, origin, logDir := target.Branch, target.Origin(), filepath.Join(target.Out, "e2e-logs")
+	kubelet, err := s.kubelet(ctx, target)
+	if err != nil {
+		return Survey{}, err
+	}
+	if err := os.RemoveAll(filepath.Join(logDir, string(origin))); err != nil {
+		return Survey{}, err
+	}
 	survey := Survey{Branch: branch.Name, Kubelet: kubelet, Defects: []Defect{}}
 	specs, err := s.Specs(ctx)
 	if err != nil {
@@ -132,30 +128,4 @@ func (s Survey) Count(outcome contract.Outcome) int {
 		}
 	}
 	return n
-}
-
-var reportedVersion = regexp.MustCompile(`^Kubernetes (v\d+\.\d+\S*)`)
-
-// CheckKubelet refuses a program that is not a kubelet of the branch, since
-// the node's flags depend on the release.
-func CheckKubelet(ctx context.Context, path, branch string) error {
-	if _, err := os.Stat(path); err != nil {
-		return fault.BadInput("--kubelet: %w", err)
-	}
-	cmd := proc.Cmd{Args: []string{path, "--version"}}
-	if os.Geteuid() == 0 { // even for this, a kubelet gets no network
-		cmd.Attributes = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET | syscall.CLONE_NEWPID | syscall.CLONE_NEWNS}
-	}
-	out, err := cmd.Run(ctx)
-	if err != nil {
-		return fault.BadInput("--kubelet: %w", err)
-	}
-	m := reportedVersion.FindSubmatch(out)
-	switch {
-	case m == nil:
-		return fault.BadInput("%s is not a kubelet: --version prints %.80q", path, out)
-	case m[1][1] != '0' && series.BranchOf(string(m[1])) != branch: // v0.0.0 is a build with no version stamp
-		return fault.BadInput("%s is %s, not a %s kubelet; name its branch instead", path, m[1], branch)
-	}
-	return nil
 }

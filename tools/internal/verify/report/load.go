@@ -85,5 +85,8 @@ func load(file string) (*Report, error) {
 	if slices.ContainsFunc(r.Tests(), func(t *Test) bool { return t == nil || !slices.Contains(severity, t.Verdict) }) {
 		return nil, errors.New("a test has no known verdict")
 	}
+	if r.Verdict != Error || len(r.Tests()) > 0 {
+		r.Error = "" // the run came to its end, and this is the failure that --json adds to its output
+	}
 	return &r, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
@@ -33,7 +34,7 @@ const (
 func SeriesDigest(b *series.Branch) string {
 	lock, _ := b.Lock() // a branch may have none, and one that cannot be read differs from any that was built
 	parts := []string{
-		b.Base, b.Hash, fmt.Sprintln(b.Build.Go, b.Build.Cgo, b.Build.Tags, b.Build.TestTags),
+		b.Base, b.Hash, repo.Settings(b.Config, repo.ForReport),
 		textfile.Clean(lock.Mod), textfile.Clean(lock.Sum),
 	}
 	for _, e := range b.Entries {

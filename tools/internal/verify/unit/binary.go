@@ -24,18 +24,19 @@ const (
 
 // workspace is a throwaway copy of a tree, in which tests may write.
 type workspace struct {
-	dir  string
-	user *syscall.Credential
+	dir   string
+	user  *syscall.Credential
+	goEnv []string
 }
 
 // newWorkspace writes the part of tree below sub. Root's tests run as nobody:
 // upstream's use paths such as /var/lib/kubelet, which may belong to a live kubelet.
-func newWorkspace(tree *patch.Tree, sub string) (*workspace, error) {
+func (r Runner) newWorkspace(tree *patch.Tree, sub string) (*workspace, error) {
 	dir, err := os.MkdirTemp(tempDir(), "") // short, since tests put sockets below it
 	if err != nil {
 		return nil, err
 	}
-	w := &workspace{dir: dir}
+	w := &workspace{dir: dir, goEnv: r.Builder.GoEnv}
 	if os.Geteuid() == 0 {
 		w.user = &syscall.Credential{Uid: nobody, Gid: nobody}
 	}
@@ -105,7 +106,7 @@ func (w *workspace) run(ctx context.Context, binary, dir string, flags ...string
 		return testRun{}, err
 	}
 	run := testRun{failed: err != nil}
-	events, err := proc.Cmd{Args: []string{"go", "tool", "test2json", "-t"}, Dir: "/", Stdin: &output}.Run(ctx)
+	events, err := proc.Cmd{Args: []string{"go", "tool", "test2json", "-t"}, Dir: "/", Env: w.goEnv, Stdin: &output}.Run(ctx)
 	if err != nil {
 		return run, err
 	}

@@ -177,7 +177,7 @@ func (s *side) test(ctx context.Context, dir string, only []string, announce boo
 		return testRun{failed: true, output: err.Error()}, nil
 	}
 	if err == nil && s.workspace == nil {
-		s.workspace, err = newWorkspace(s.tree, ".")
+		s.workspace, err = s.newWorkspace(s.tree, ".")
 	}
 	if err == nil && !s.Release.Source.Vendored && strings.HasPrefix(dir, source.StagingDir) { // no listing from above shows all of it
 		err = s.workspace.add(s.tree, dir)

@@ -44,7 +44,7 @@ func (r Runner) prove(ctx context.Context, tree *patch.Tree, label string, proof
 	if err != nil {
 		return result, "", err
 	}
-	w, err := newWorkspace(tree, proof.Dir)
+	w, err := r.newWorkspace(tree, proof.Dir)
 	if err != nil {
 		return result, "", err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -191,5 +192,5 @@ func omissionDigest(why series.Omission) string {
 
 func buildDigest(b *series.Branch) (string, error) {
 	lock, err := b.Lock()
-	return digest(fmt.Sprint(b.Build.Cgo, b.Build.Tags, b.Build.TestTags, b.Needs.Cgroup, b.Needs.CRI), string(lock.Mod), string(lock.Sum)), err
+	return digest(repo.Settings(b.Config, repo.ForUpdate), string(lock.Mod), string(lock.Sum)), err
 }

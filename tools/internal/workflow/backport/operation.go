@@ -29,6 +29,8 @@ type Workflow struct {
 	Repo    *series.Repo
 	Store   *source.Store
 	Builder *build.Builder
+	// Debs is a bundle's packages of the node's programs, if one is in use.
+	Debs string
 	// DryRun finds the outcome, goes on past conflicts, and writes nothing.
 	DryRun      bool
 	NoTypecheck bool

@@ -120,7 +120,7 @@ func (o *operation) prove(ctx context.Context, t *target, v *variant) (upstream 
 	if o.Proofs.Skip {
 		return false, errors.New("--no-proofs was given")
 	}
-	machine := host.Host{Cache: o.Builder.Cache, Log: o.Builder.Log, Sudo: o.Proofs.Sudo}
+	machine := host.Host{Cache: o.Builder.Cache, Log: o.Builder.Log, Sudo: o.Proofs.Sudo, Debs: o.Debs}
 	move := verify.Move{
 		Suite: &node.Suite{Repo: o.Repo, Store: o.Store, Builder: o.Builder, Host: machine, Jobs: o.Proofs.Jobs},
 		New:   t.release, Fix: v.Entry, WithFix: v.source.Clone(), LogDir: filepath.Join(o.Repo.Dir, "_output", t.Branch, "rebase"),

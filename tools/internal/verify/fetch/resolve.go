@@ -1,4 +1,4 @@
-package bundle
+package fetch
 
 import (
 	"context"
@@ -22,7 +22,7 @@ import (
 
 // resolve downloads the modules of a branch's kubelets and unit tests.
 func (req Request) resolve(ctx context.Context, cold *node.Suite, branch *series.Branch) error {
-	r, err := cold.Builder.Open(ctx, cold.Store, branch)
+	r, err := cold.Release(ctx, branch)
 	if err != nil || hasVendor(r) {
 		return err
 	}
@@ -60,7 +60,7 @@ func (req Request) resolve(ctx context.Context, cold *node.Suite, branch *series
 				return err
 			}
 		}
-		for _, arch := range req.Architectures {
+		for _, arch := range build.Architectures {
 			for _, tree := range trees[:2] { // only `build` takes an architecture
 				if arch == runtime.GOARCH {
 					continue
