@@ -24,6 +24,8 @@ const (
 	// noHealthyDevices is what a stock kubelet says while the plugin is away.
 	noHealthyDevices = "no healthy devices present; cannot allocate unhealthy devices " + gpu
 
+	timeoutVariable = "KUBELET_ADMISSION_RETRY_TIMEOUT"
+
 	waitingPodsMetric = "kubelet_admission_waiting_pods"
 	waitMetric        = "kubelet_admission_wait_duration_seconds"
 )

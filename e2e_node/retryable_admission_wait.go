@@ -146,6 +146,30 @@ var _ = ginkgo.Describe("a pod that waits for devices", admissionFeature, func()
 		outcomes{"admitted": 3}.check(n)
 	})
 
+	ginkgo.It("gets other devices once its own stay unlisted, but not those of another pod", func() {
+		plugin := n.StartPlugin(gpu, deviceplugin.Devices(2))
+		moved, stayed := n.RunPod("moved", node.Devices(gpu, 1)), n.RunPod("stayed", node.Devices(gpu, 1))
+		own := stayed.Main().View().Devices[gpu][0]
+		rebootWithout(n, plugin)
+		awaitWaiting(n, moved, stayed)
+		plugin.SetDevices([]deviceplugin.Device{{ID: own}, {ID: "renumbered"}})
+		plugin.Release()
+		startsWith(moved, "renumbered")
+		startsWith(stayed, own)
+	})
+
+	ginkgo.It("preempts only when they have come, if it is critical", func() {
+		plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
+		killPlugin(n, plugin)
+		victim := n.RunPod("database", memoryShare(n, 60), node.Tweak(func(pod *v1.Pod) { pod.Spec.TerminationGracePeriodSeconds = new(int64(5)) }))
+		agent := n.CreateStaticPod("agent", node.Devices(gpu, 1), memoryShare(n, 60))
+		awaitWaiting(n, agent)
+		suite.SymptomIf(!victim.Main().Running(), "a pod was preempted for one that waits")
+		plugin.Start()
+		startsWith(agent, "dev-0")
+		failsWith(n, victim, "Preempting")
+	})
+
 	ginkgo.It("may be a static pod, even one that is removed and put back", func() {
 		plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
 		killPlugin(n, plugin)
