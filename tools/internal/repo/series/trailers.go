@@ -17,6 +17,9 @@ const (
 	TrailerRequires  = "Requires"
 	TrailerProofUnit = "Proof-Unit"
 	TrailerProofE2E  = "Proof-E2E"
+
+	TrailerChangesSpec = "Changes-Upstream-Spec"
+	TrailerDisableFlag = "Disable-Flag"
 )
 
 // ProofSuffix ends the name of a file that holds unit proofs.
@@ -25,6 +28,7 @@ const ProofSuffix = "_proof_test.go"
 var (
 	upstreamStatus = regexp.MustCompile(`^(Backport|Submitted|Pending|Inappropriate|Denied|Inactive-Upstream)\b`)
 	link           = regexp.MustCompile(`^https?://\S+$`)
+	kubeletFlag    = regexp.MustCompile(`^--[a-z][a-z0-9-]*(=\S*)?$`)
 	unitProof      = regexp.MustCompile(`^\./([\w./-]+)\s+(Test\w*)$`)
 )
 
@@ -41,6 +45,17 @@ func (e *Entry) Requires() []string { return e.words(TrailerRequires) }
 
 // NodeProofs lists the labels of the node specs that prove the fix.
 func (e *Entry) NodeProofs() []string { return e.words(TrailerProofE2E) }
+
+// ChangesUpstreamSpec reports whether the patch declares that it changes the
+// result of the upstream spec with this name.
+func (e *Entry) ChangesUpstreamSpec(name string) bool {
+	return slices.ContainsFunc(e.Patch.Values(TrailerChangesSpec), func(text string) bool {
+		return text != "" && strings.Contains(name, text)
+	})
+}
+
+// DisableFlags lists the kubelet flags that together turn the fix off.
+func (e *Entry) DisableFlags() []string { return e.Patch.Values(TrailerDisableFlag) }
 
 func (e *Entry) words(key string) []string {
 	return strings.Fields(strings.ReplaceAll(strings.Join(e.Patch.Values(key), " "), ",", " "))
@@ -112,6 +127,10 @@ func wantedValue(t patch.Trailer) string {
 		return "./PACKAGE TestName"
 	case (is(TrailerRequires) || is(TrailerProofE2E)) && t.Value == "":
 		return "a name"
+	case is(TrailerChangesSpec) && t.Value == "":
+		return "part of the name of an upstream spec"
+	case is(TrailerDisableFlag) && !kubeletFlag.MatchString(t.Value):
+		return "one kubelet flag, such as --name=0"
 	case strings.HasPrefix(strings.ToLower(t.Key), "proof-") && !is(TrailerProofUnit) && !is(TrailerProofE2E):
 		return TrailerProofUnit + " or " + TrailerProofE2E + " as the key"
 	}
