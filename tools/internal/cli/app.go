@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -17,6 +18,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/build/bundle"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -57,6 +59,7 @@ func (a *app) action(run func(ctx context.Context, args []string) error) func(*c
 		}
 		a.store = &source.Store{Cache: a.cache, Log: a.log, GoEnv: a.bundle.GoEnv()}
 		a.builder = &build.Builder{Cache: a.cache, Log: a.log, GoEnv: a.bundle.GoEnv()}
+		a.repo.Writer = txn.Writer{Command: strings.Join(append([]string{cmd.CommandPath()}, args...), " "), Log: a.log}
 		return run(cmd.Context(), args)
 	}
 }

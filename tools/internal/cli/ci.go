@@ -28,12 +28,12 @@ func (a *app) ciGenerateCommand() *cobra.Command {
 		Long: `Write the pipelines, and write the scripts that they run to ci/. Run this again when you
 add or remove a branch, or change its needs or cgo setting. Until then, check fails.`,
 		Args: cobra.NoArgs,
-		RunE: a.action(func(context.Context, []string) error {
+		RunE: a.action(func(ctx context.Context, _ []string) error {
 			var services []pipeline.Service
 			for _, name := range names {
 				services = append(services, pipeline.Service(name))
 			}
-			files, err := pipeline.Generate(a.repo, services, force)
+			files, err := pipeline.Generate(ctx, a.repo, services, force)
 			if err != nil {
 				return err
 			}

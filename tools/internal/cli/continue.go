@@ -40,8 +40,8 @@ func (a *app) abortCommand() *cobra.Command {
 		Short: "Cancel an unfinished backport, amend, rebase, new branch or drop",
 		Long:  "Leave every series as it was before the command, and remove its work tree and its resolutions.",
 		Args:  cobra.NoArgs,
-		RunE: a.action(func(context.Context, []string) error {
-			command, err := a.workflow(workflowFlags{}).Abort()
+		RunE: a.action(func(ctx context.Context, _ []string) error {
+			command, err := a.workflow(workflowFlags{}).Abort(ctx)
 			if err != nil {
 				return err
 			}

@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 	"github.com/kubequilt/kubequilt/tools/internal/workflow/edit"
 )
@@ -22,17 +24,16 @@ the commit's subject.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(),
 		RunE: a.action(func(ctx context.Context, args []string) error {
-			if err := a.repo.Writable(); err != nil {
-				return err
-			}
-			r, err := a.release(ctx, args[0])
-			if err != nil {
-				return err
-			}
+			var r *repo.Release
 			var tree git.Repo
-			err = a.log.Stage("opening the work tree of "+r.Name, func() (err error) {
-				tree, err = edit.Open(ctx, a.repo, r, discard)
-				return err
+			err := a.repo.Change(ctx, false, func(tx *txn.Tx) (err error) {
+				if r, err = a.release(ctx, args[0]); err != nil {
+					return err
+				}
+				return a.log.Stage("opening the work tree of "+r.Name, func() (err error) {
+					tree, err = edit.Open(ctx, tx, a.repo, r, discard)
+					return err
+				})
 			})
 			if err != nil {
 				return err

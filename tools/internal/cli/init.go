@@ -26,7 +26,7 @@ series/taken.yaml records what was taken, for "kubequilt update". No network is 
 			if len(args) > 0 {
 				dir = a.path(args[0])
 			}
-			r, err := adopt.Init(ctx, dir, &series.Repo{FS: kubequilt.Files}, s)
+			r, err := adopt.Init(ctx, a.repo.Writer, dir, &series.Repo{FS: kubequilt.Files}, s)
 			if err != nil {
 				return err
 			}

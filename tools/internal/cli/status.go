@@ -58,4 +58,7 @@ func describeStatus(t *text, table status.Table, withReasons bool) {
 		}
 		t.line("%s", strings.Join(row, "\t"))
 	}
+	if table.Unfinished != "" {
+		t.line("\n`kubequilt %s` is unfinished, and has changed no series yet; run `kubequilt continue` or `kubequilt abort`", table.Unfinished)
+	}
 }

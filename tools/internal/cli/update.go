@@ -43,13 +43,11 @@ Use --port to merge the changes into such a branch, as a backport does.`,
 				return a.conclude(a.workflow(f).Pull(ctx, port, ours, o))
 			}
 			o.Store, o.DryRun = a.store, f.dryRun
-			return a.workflow(f).Alone(func() error {
-				r, err := adopt.Update(ctx, a.repo, ours, o)
-				if err != nil {
-					return err
-				}
-				return errors.Join(a.print(r, func(t *text) { describeUpdate(t, r) }), r.Unsettled())
-			})
+			r, err := adopt.Update(ctx, a.repo, ours, o)
+			if err != nil {
+				return err
+			}
+			return errors.Join(a.print(r, func(t *text) { describeUpdate(t, r) }), r.Unsettled())
 		}),
 	}
 	cmd.Flags().StringVar(&from, "from", "", "pull from the checkout in `DIR`, not from this binary")

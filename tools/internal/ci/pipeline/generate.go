@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -10,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
 )
 
@@ -74,10 +75,15 @@ func Stale(repo *series.Repo) ([]string, error) {
 
 // Generate writes the pipelines of the services: by default those that the repository has, or else all.
 // It replaces a file that it did not write only under force.
-func Generate(repo *series.Repo, services []Service, force bool) ([]series.FileChange, error) {
-	if err := repo.Writable(); err != nil {
-		return nil, err
-	}
+func Generate(ctx context.Context, repo *series.Repo, services []Service, force bool) (done []series.FileChange, err error) {
+	err = repo.Change(ctx, false, func(tx *txn.Tx) error {
+		done, err = generate(tx, repo, services, force)
+		return err
+	})
+	return done, err
+}
+
+func generate(tx *txn.Tx, repo *series.Repo, services []Service, force bool) ([]series.FileChange, error) {
 	for _, s := range services {
 		if !slices.Contains(Services, s) {
 			return nil, fault.BadInput("--for %q: want %s or %s", s, GitHub, GitLab)
@@ -103,8 +109,8 @@ func Generate(repo *series.Repo, services []Service, force bool) ([]series.FileC
 	}
 
 	done := []series.FileChange{}
-	var changes []safefile.Change
-	var foreign, scripts []string
+	var changes []txn.Change
+	var foreign []string
 	for _, o := range outputs {
 		path := filepath.Join(repo.Dir, o.path)
 		data, wanted := want[o.path]
@@ -124,23 +130,14 @@ func Generate(repo *series.Repo, services []Service, force bool) ([]series.FileC
 		case bytes.Equal(old, data) && (!o.executable || isExecutable(path)):
 			continue
 		}
-		changes = append(changes, safefile.Change{Path: path, Data: data})
+		changes = append(changes, txn.Change{Path: o.path, Data: data, Executable: o.executable})
 		done = append(done, series.FileChange{Path: o.path, Action: action})
-		if o.executable {
-			scripts = append(scripts, path)
-		}
 	}
 	if len(foreign) > 0 {
 		return nil, fault.BadInput("kubequilt did not write %s, so nothing was changed\n"+
 			"Move what is yours, replace it with --force, or choose one service with --for", strings.Join(foreign, ", "))
 	}
-	if err := safefile.Commit(changes); err != nil {
-		return nil, err
-	}
-	for _, path := range scripts {
-		err = errors.Join(err, os.Chmod(path, 0o755))
-	}
-	return done, err
+	return done, tx.Commit(changes)
 }
 
 func isExecutable(path string) bool {

@@ -7,19 +7,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/kubequilt/kubequilt/tools/internal/exchange/exporter"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
 
 // Importer files patches in one repository.
@@ -55,17 +51,15 @@ type run struct {
 }
 
 // Import puts the patches that fit into a branch's series. The report's Err tells of those that do not.
-func (im *Importer) Import(ctx context.Context, in *Input, branch string) (*Report, error) {
-	if err := im.Repo.Writable(); err != nil {
-		return nil, err
-	}
-	// Two imports at once would each write a series that lacks the other's patches.
-	lock := flock.New(filepath.Join(im.Repo.Dir, "series"), flock.SetFlag(os.O_RDONLY))
-	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil && ctx.Err() != nil { // not every file system locks a directory
-		return nil, err
-	}
-	defer lock.Close()
+func (im *Importer) Import(ctx context.Context, in *Input, branch string) (report *Report, err error) {
+	err = im.Repo.Change(ctx, im.DryRun, func(tx *txn.Tx) error {
+		report, err = im.importLocked(ctx, tx, in, branch)
+		return err
+	})
+	return report, err
+}
 
+func (im *Importer) importLocked(ctx context.Context, tx *txn.Tx, in *Input, branch string) (*Report, error) {
 	draft, err := im.Repo.Draft()
 	if err != nil {
 		return nil, err
@@ -95,7 +89,7 @@ func (im *Importer) Import(ctx context.Context, in *Input, branch string) (*Repo
 	if r.report.Err() == nil || im.KeepGoing {
 		b.AddFooter(r.comments + in.footer)
 	}
-	return r.report, r.write(b, items)
+	return r.report, r.write(tx, b, items)
 }
 
 func itemsOf(in *Input) []*item {
@@ -256,17 +250,11 @@ func (r *run) cause(e *series.Entry, refusal error) error {
 }
 
 // write stores the series, a README for each new fix, and branch.yaml if it lists one as left out.
-func (r *run) write(b *series.Branch, items []*item) error {
+func (r *run) write(tx *txn.Tx, b *series.Branch, items []*item) error {
 	r.draft.SetSeries(b, r.entries)
 	config, err := b.ConfigFile()
 	if err != nil {
 		return err
-	}
-	var writes []safefile.Change
-	r.report.Files = []series.FileChange{}
-	add := func(c series.FileChange, data []byte) {
-		r.report.Files = append(r.report.Files, c)
-		writes = append(writes, safefile.Change{Path: filepath.Join(r.Repo.Dir, c.Path), Data: data})
 	}
 	wasOmitted := false
 	for _, it := range items {
@@ -282,25 +270,20 @@ func (r *run) write(b *series.Branch, items []*item) error {
 			continue
 		}
 		if readme := "patches/" + e.Fix + "/README.md"; !exists(filepath.Join(r.Repo.Dir, readme)) {
-			add(series.FileChange{Path: readme, Action: "added"}, fmt.Appendf(nil, "# %s\n\n%s\n\nThe patch's message has the details.\n", e.Fix, e.Patch.Subject))
+			r.draft.SetFile(readme, e.Readme())
 		}
 		if _, omitted := b.Omitted[e.Fix]; omitted {
 			config.Carry(e.Fix)
 			wasOmitted = true
 		}
 	}
-	for _, c := range r.draft.Changes() {
-		add(c, c.Data())
-	}
 	if wasOmitted {
 		data, err := config.Format()
 		if err != nil {
 			return err
 		}
-		add(series.FileChange{Path: series.Path(b.Name, "branch.yaml"), Action: "changed"}, data)
+		r.draft.SetFile(series.Path(b.Name, "branch.yaml"), data)
 	}
-	if r.DryRun {
-		return nil
-	}
-	return safefile.Commit(writes)
+	r.report.Files = append([]series.FileChange{}, r.draft.Changes()...)
+	return tx.Commit(series.Writes(r.report.Files))
 }

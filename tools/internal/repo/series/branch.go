@@ -22,6 +22,9 @@ type Branch struct {
 
 	repo   *Repo
 	footer string // of the series file
+	// lock is read with the rest, so that it cannot be that of a later rebase.
+	lock    Lock
+	lockErr error
 }
 
 // Entry is one patch of a series.
@@ -34,6 +37,11 @@ type Entry struct {
 
 // File is the patch's path in the repository.
 func (e *Entry) File() string { return "patches/" + e.Path }
+
+// Readme is the README that a new fix starts with.
+func (e *Entry) Readme() []byte {
+	return fmt.Appendf(nil, "# %s\n\n%s\n\nThe patch's message has the details.\n", e.Fix, e.Patch.Subject)
+}
 
 // NewEntry is a patch that has no file yet. A Draft gives it one.
 func NewEntry(fix string, p *patch.Patch) *Entry {
@@ -50,6 +58,10 @@ func (r *Repo) load(name string) (*Branch, error) {
 	}
 	if b.Config, err = parseConfig(name, data); err != nil {
 		return nil, fault.BadInput("%s: %w", branchFile(name, "branch.yaml"), err)
+	}
+
+	if b.lock.Mod, b.lockErr = r.read(branchFile(name, "kubelet.mod"), MaxListSize); b.lockErr == nil {
+		b.lock.Sum, b.lockErr = r.read(branchFile(name, "kubelet.sum"), MaxListSize)
 	}
 
 	listFile := branchFile(name, "series")
@@ -131,7 +143,7 @@ func (b *Branch) Remove(fix string) {
 		next = &b.Entries[i+1].Above
 	}
 	*next = b.Entries[i].Above + *next
-	b.Entries = slices.Delete(b.Entries, i, i+1)
+	b.Entries = slices.Delete(slices.Clone(b.Entries), i, i+1)
 }
 
 // Status returns a fix's status on the branch, and the reason for it.
@@ -190,14 +202,9 @@ func (b *Branch) Push(tree *patch.Tree, e *Entry) error {
 // Lock is the go.mod and go.sum of a branch's build.
 type Lock struct{ Mod, Sum []byte }
 
-// Lock reads the branch's kubelet.mod and kubelet.sum.
+// Lock is the branch's kubelet.mod and kubelet.sum.
 func (b *Branch) Lock() (Lock, error) {
-	mod, err := b.repo.read(branchFile(b.Name, "kubelet.mod"), MaxListSize)
-	if err != nil {
-		return Lock{}, err
-	}
-	sum, err := b.repo.read(branchFile(b.Name, "kubelet.sum"), MaxListSize)
-	return Lock{[]byte(textfile.Clean(mod)), []byte(textfile.Clean(sum))}, err
+	return Lock{[]byte(textfile.Clean(b.lock.Mod)), []byte(textfile.Clean(b.lock.Sum))}, b.lockErr
 }
 
 // Digest changes whenever the base or a patch file of the series does.

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
 
 // Draft is a repository's branches, changed in memory and written in one step.
@@ -61,7 +60,7 @@ func (d *Draft) Add(b *Branch) error {
 	return nil
 }
 
-// SetFile has Write also write a file that is no patch or series file, or remove it if data is nil.
+// SetFile changes a file that is no patch or series file, or removes it if data is nil.
 func (d *Draft) SetFile(name string, data []byte) { d.other[name] = data }
 
 // Place assigns the wanted path to an entry of b that has none, unless that path is needed for other content.
@@ -107,12 +106,21 @@ func (d *Draft) Twin(fix string, header patch.Header, before, after *patch.Tree)
 // of another branch that has the same bytes, or else one of its own.
 func (d *Draft) SetSeries(b *Branch, entries []*Entry) {
 	for _, e := range entries {
-		old := b.Entry(e.Fix)
-		if old != nil {
-			e.Above, e.Beside = old.Above, old.Beside
-		}
 		if e.Path == "" {
-			e.Path = d.pathFor(b, e, old)
+			e.Path = d.pathFor(b, e, b.Entry(e.Fix))
+		}
+	}
+	for _, old := range slices.Clone(b.Entries) {
+		if !slices.ContainsFunc(entries, func(e *Entry) bool { return e.Fix == old.Fix }) {
+			if beside := strings.TrimSpace(old.Beside); beside != "" {
+				old.Above += "# " + old.Fix + " (removed) " + beside + "\n" // alone, it would seem to be about the next patch
+			}
+			b.Remove(old.Fix)
+		}
+	}
+	for _, e := range entries {
+		if old := b.Entry(e.Fix); old != nil {
+			e.Above, e.Beside = old.Above, old.Beside
 		}
 	}
 	b.Entries = entries
@@ -172,7 +180,7 @@ type FileChange struct {
 // Data is the file's new content, or nil if it is removed.
 func (c FileChange) Data() []byte { return c.data }
 
-// Changes lists what Write would do, in an order that never leaves a series
+// Changes lists the files to write and remove, in an order that never leaves a series
 // that names a missing patch.
 func (d *Draft) Changes() []FileChange {
 	before, files := maps.Clone(d.files), d.render()
@@ -201,22 +209,24 @@ func (d *Draft) Changes() []FileChange {
 	return changes
 }
 
-// Write makes the changes on disk, and returns them.
-func (d *Draft) Write() ([]FileChange, error) {
-	changes := d.Changes()
-	writes := make([]safefile.Change, len(changes))
-	for i, c := range changes {
-		writes[i] = safefile.Change{Path: filepath.Join(d.repo.Dir, c.Path), Data: c.data}
+// Writes is the changes as a transaction takes them.
+func Writes(changes []FileChange) (writes []txn.Change) {
+	for _, c := range changes {
+		writes = append(writes, txn.Change{Path: c.Path, Data: c.data})
 	}
-	if err := safefile.Commit(writes); err != nil {
-		return nil, err
-	}
-	d.files = d.render()
-	return changes, nil
+	return writes
 }
 
 // UnusedPatches lists the patch files that no series names.
-func (r *Repo) UnusedPatches() ([]string, error) {
+func (r *Repo) UnusedPatches() (unused []string, err error) {
+	err = r.view(func() error {
+		unused, err = r.findUnused()
+		return err
+	})
+	return unused, err
+}
+
+func (r *Repo) findUnused() ([]string, error) {
 	names, err := r.Names()
 	if err != nil {
 		return nil, err

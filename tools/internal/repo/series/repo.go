@@ -3,6 +3,7 @@ package series
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -12,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
 )
 
@@ -33,19 +34,23 @@ type Repo struct {
 	FS fs.FS
 	// Dir is empty for the embedded series, which cannot be changed.
 	Dir string
+	// Writer is the command on whose behalf Change locks the repository.
+	Writer txn.Writer
 }
 
 // Find looks for series/ in dir and above it, and falls back on embedded.
-func Find(dir string, embedded fs.FS) *Repo {
-	for {
+// It tidies up after a killed command, which may have been the init that made series/.
+func Find(start string, embedded fs.FS) *Repo {
+	for dir := start; ; dir = filepath.Dir(dir) {
+		if dir == start || isRoot(dir) {
+			_ = txn.Tidy(dir) // a reader may lack the right to, and Select fails if that matters
+		}
 		if isRoot(dir) {
 			return &Repo{FS: os.DirFS(dir), Dir: dir}
 		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
+		if filepath.Dir(dir) == dir {
 			return &Repo{FS: embedded}
 		}
-		dir = parent
 	}
 }
 
@@ -61,6 +66,23 @@ func (r *Repo) Writable() error {
 		return fault.BadInput("there is no series/ directory here or above, and the built-in series cannot be changed; run this in a checkout, name one with -C, or start one with `kubequilt init`")
 	}
 	return nil
+}
+
+// Change calls change with the sole right to write the repository. What it
+// writes must rest on what it reads from then on, not on anything read before.
+func (r *Repo) Change(ctx context.Context, dryRun bool, change func(*txn.Tx) error) error {
+	if err := r.Writable(); err != nil {
+		return err
+	}
+	return r.Writer.Run(ctx, r.Dir, dryRun, change)
+}
+
+// view calls read while no change is half done.
+func (r *Repo) view(read func() error) error {
+	if r.Dir == "" {
+		return read()
+	}
+	return txn.View(r.Dir, read)
 }
 
 // Minor is 27 for the branch "1.27", and -1 for anything that is not a branch name.
@@ -146,7 +168,15 @@ func (r *Repo) Resolve(name string) ([]string, error) {
 }
 
 // Select loads one branch, or every branch for All.
-func (r *Repo) Select(name string) ([]*Branch, error) {
+func (r *Repo) Select(name string) (branches []*Branch, err error) {
+	err = r.view(func() error {
+		branches, err = r.loadAll(name)
+		return err
+	})
+	return branches, err
+}
+
+func (r *Repo) loadAll(name string) ([]*Branch, error) {
 	names, err := r.Resolve(name)
 	if err != nil {
 		return nil, err
@@ -181,12 +211,4 @@ func (r *Repo) read(name string, limit int64) ([]byte, error) {
 		return nil, fault.BadInput("%w", err)
 	}
 	return data, nil
-}
-
-// StateDir holds work in progress, which git ignores.
-func (r *Repo) StateDir() string { return filepath.Join(r.Dir, ".kubequilt") }
-
-// MakeStateDir makes StateDir.
-func (r *Repo) MakeStateDir() error {
-	return safefile.Write(filepath.Join(r.StateDir(), ".gitignore"), []byte("*\n"))
 }

@@ -5,12 +5,15 @@ import (
 	"slices"
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 )
 
 // Table holds the status of each fix on each branch.
 type Table struct {
 	Branches []Column `json:"branches"`
 	Fixes    []Row    `json:"fixes"`
+	// Unfinished is the command that waits for `continue` or `abort`, if one does.
+	Unfinished string `json:"unfinished,omitempty"`
 }
 
 // Column is a branch.
@@ -35,7 +38,7 @@ type Cell struct {
 
 // Of tabulates some of a repository's branches.
 func Of(repo *series.Repo, branches []*series.Branch) (Table, error) {
-	table := Table{Branches: []Column{}, Fixes: []Row{}}
+	table := Table{Branches: []Column{}, Fixes: []Row{}, Unfinished: txn.Unfinished(repo.FS)}
 	fixes, err := repo.Fixes()
 	if err != nil {
 		return table, err

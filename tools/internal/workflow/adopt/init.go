@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
@@ -21,7 +22,20 @@ type Selection struct {
 }
 
 // Init makes dir a repository. It overwrites nothing, and needs no base.
-func Init(ctx context.Context, dir string, from *series.Repo, s Selection) (*Report, error) {
+func Init(ctx context.Context, w txn.Writer, dir string, from *series.Repo, s Selection) (report *Report, err error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, checkVacant(dir)
+	}
+	err = w.Run(ctx, dir, false, func(tx *txn.Tx) error {
+		if report, err = planInit(ctx, dir, from, s); err != nil {
+			return err
+		}
+		return tx.Commit(series.Writes(report.Files))
+	})
+	return report, err
+}
+
+func planInit(ctx context.Context, dir string, from *series.Repo, s Selection) (*Report, error) {
 	if err := checkVacant(dir); err != nil {
 		return nil, err
 	}

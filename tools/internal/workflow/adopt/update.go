@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
@@ -46,7 +47,20 @@ type update struct {
 }
 
 // Update brings the series of from into repo. Conflicts and held branches are in the report, not errors.
-func Update(ctx context.Context, repo, from *series.Repo, o Options) (*Report, error) {
+func Update(ctx context.Context, repo, from *series.Repo, o Options) (report *Report, err error) {
+	err = repo.Change(ctx, o.DryRun, func(tx *txn.Tx) error {
+		if err := txn.CheckFinished(repo.FS); err != nil {
+			return err
+		}
+		if report, err = planUpdate(ctx, repo, from, o); err != nil {
+			return err
+		}
+		return tx.Commit(series.Writes(report.Files))
+	})
+	return report, err
+}
+
+func planUpdate(ctx context.Context, repo, from *series.Repo, o Options) (*Report, error) {
 	u, err := newUpdate(repo, from, o)
 	if err != nil {
 		return nil, err
@@ -264,8 +278,6 @@ func (u *update) finish() (*Report, error) {
 	if old, err := readOptional(u.repo, RecordFile); err != nil || textDigest(old) != textDigest(data) {
 		u.draft.SetFile(RecordFile, data)
 	}
-	if u.report.Files = append([]series.FileChange{}, u.draft.Changes()...); !u.DryRun {
-		_, err = u.draft.Write()
-	}
-	return &u.report, err
+	u.report.Files = append([]series.FileChange{}, u.draft.Changes()...)
+	return &u.report, nil
 }

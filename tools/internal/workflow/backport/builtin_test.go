@@ -16,6 +16,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/progress"
@@ -82,7 +83,7 @@ func vendorOf(t *testing.T) (*Workflow, fstest.MapFS) {
 	t.Cleanup(func() { builtIn, builtInBranches = oldRepo, oldBranches })
 	builtIn, builtInBranches = &series.Repo{FS: ours}, func() ([]*series.Branch, error) { return builtIn.Select(series.All) }
 
-	_, err := adopt.Init(t.Context(), dir, builtIn, adopt.Selection{Empty: true})
+	_, err := adopt.Init(t.Context(), txn.Writer{}, dir, builtIn, adopt.Selection{Empty: true})
 	noError(t, err)
 	c, log := cache.Cache{Dir: t.TempDir()}, progress.New(t.Output())
 	w := &Workflow{Repo: series.Find(dir, nil), Store: &source.Store{Cache: c, Log: log}, Builder: &build.Builder{Cache: c, Log: log}, NoTypecheck: true}

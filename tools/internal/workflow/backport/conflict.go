@@ -16,9 +16,9 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/port/merge"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
 	"github.com/kubequilt/kubequilt/tools/internal/workflow/edit"
 )
@@ -38,7 +38,7 @@ type stop struct {
 }
 
 func (o *operation) workTree(branch string) git.Repo {
-	return git.Repo{Dir: filepath.Join(o.workTrees(), branch)}
+	return git.Repo{Dir: filepath.Join(o.Repo.Dir, txn.ConflictDir, branch)}
 }
 
 // stopAt hands a conflict to a person. A dry run gives up the branch instead.
@@ -58,10 +58,10 @@ func (o *operation) stopAt(ctx context.Context, t *target, v *variant, result *R
 		return err
 	}
 	err = o.Builder.Log.Stage("opening a work tree of "+t.Branch, func() error {
-		if err := os.RemoveAll(o.workTrees()); err != nil { // the state says that nobody's work is in them
+		if err := o.tx.RemoveDir(txn.ConflictDir); err != nil { // the state says that nobody's work is in them
 			return err
 		}
-		return safefile.NewDir(o.workTree(t.Branch).Dir, func(dir string) error {
+		return o.tx.ReplaceDir(txn.ConflictDir+"/"+t.Branch, func(dir string) error {
 			tree := git.Repo{Dir: dir}
 			if err := edit.Checkout(ctx, tree, t.release, slices.Collect(maps.Keys(files))...); err != nil {
 				return err

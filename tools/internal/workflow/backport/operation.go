@@ -7,18 +7,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
-
-	"github.com/gofrs/flock"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/port/typecheck"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
 
 // format is the version of the state file.
@@ -54,57 +50,39 @@ type state struct {
 	Warnings    []string
 	Resolutions resolutions
 	Files       staged
-	// Writing is set before the first file of the repository changes.
-	Writing bool
+	// Writing is set only by earlier releases, which had no journal: some of Files may be written already.
+	Writing bool `json:",omitempty"`
 }
 
 // operation is a state at work.
 type operation struct {
 	*Workflow
 	state
+	tx       *txn.Tx
 	checkers map[string]*typecheck.Checker // by branch
 }
 
-func (w *Workflow) stateFile() string { return filepath.Join(w.Repo.StateDir(), "operation.json") }
-
-func (w *Workflow) workTrees() string { return filepath.Join(w.Repo.StateDir(), "conflict") }
-
 // locked runs f with the unfinished operation, or an empty one, while no other process can.
-func (w *Workflow) locked(f func(o *operation) error) error {
-	if err := w.Repo.Writable(); err != nil {
-		return err
-	}
-	o := &operation{Workflow: w, checkers: map[string]*typecheck.Checker{}}
-	if w.DryRun {
+func (w *Workflow) locked(ctx context.Context, f func(o *operation) error) error {
+	return w.Repo.Change(ctx, w.DryRun, func(tx *txn.Tx) error {
+		o := &operation{Workflow: w, tx: tx, checkers: map[string]*typecheck.Checker{}}
+		if !w.DryRun {
+			if err := o.load(); err != nil {
+				return err
+			}
+		}
 		return f(o)
-	}
-	if err := w.Repo.MakeStateDir(); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(w.Repo.StateDir(), "operation.lock"))
-	if held, err := lock.TryLock(); err != nil {
-		return err
-	} else if !held {
-		return fault.BadInput("another kubequilt is changing %s; run this again when it has ended", w.Repo.Dir)
-	}
-	defer lock.Close()
-	err := o.load()
-	if err == nil {
-		err = f(o)
-	}
-	return errors.Join(err, safefile.GiveToCaller(lock.Path()))
+	})
 }
 
 func (o *operation) load() error {
-	data, err := os.ReadFile(o.stateFile())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
+	data, err := o.onDisk(txn.OperationFile)
+	if err != nil || data == nil {
 		return err
 	}
 	if json.Unmarshal(data, &o.state) != nil || o.Format != format || o.Files == nil || o.Resolutions == nil {
-		return fault.BadInput("%s is damaged, or is from another version of kubequilt; finish with that version, or remove the file and run `kubequilt check`", o.stateFile())
+		return fault.BadInput("%s is damaged, or is from another version of kubequilt\nFinish with that version. Or copy your work out of %s, remove the file and run `kubequilt check`",
+			filepath.Join(o.Repo.Dir, txn.OperationFile), txn.ConflictDir)
 	}
 	return nil
 }
@@ -117,41 +95,19 @@ func (o *operation) save() error {
 	if err != nil {
 		return err
 	}
-	if err := safefile.Write(o.stateFile(), data); err != nil {
-		return err
-	}
-	return flush(o.stateFile())
+	return o.tx.WriteState(txn.OperationFile, data)
 }
 
-// flush puts a file and its name on the disk, so that they outlast a power cut.
-func flush(path string) error {
-	for _, name := range []string{path, filepath.Dir(path)} {
-		f, err := os.Open(name)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(f.Sync(), f.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (o *operation) forget() error {
-	if o.DryRun {
-		return nil
-	}
-	if err := os.RemoveAll(o.stateFile()); err != nil {
-		return err
-	}
-	return os.RemoveAll(o.workTrees())
+// end makes the last changes and forgets the operation, in one step.
+func (o *operation) end(changes ...txn.Change) error {
+	return o.tx.Commit(append(changes, txn.Change{Path: txn.OperationFile}))
 }
 
 // start has plan lay out a new operation, and runs it.
 func (w *Workflow) start(ctx context.Context, command string, plan func(o *operation) error) (report *Report, err error) {
-	err = w.locked(func(o *operation) error {
+	err = w.locked(ctx, func(o *operation) error {
 		if o.Command != "" {
-			return fault.BadInput("`kubequilt %s` is unfinished; run `kubequilt continue` or `kubequilt abort` first", o.Command)
+			return txn.CheckFinished(w.Repo.FS)
 		}
 		known, err := w.readResolutions()
 		if err != nil {
@@ -161,8 +117,8 @@ func (w *Workflow) start(ctx context.Context, command string, plan func(o *opera
 		if err := plan(o); err != nil {
 			return err
 		}
-		if report, err = o.run(ctx); err != nil && ctx.Err() == nil && !o.Writing {
-			return errors.Join(err, o.forget()) // nobody has put work into it yet
+		if report, err = o.run(ctx); err != nil && ctx.Err() == nil {
+			return errors.Join(err, o.tx.Forget()) // nobody has put work into it yet
 		}
 		return err
 	})
@@ -190,7 +146,7 @@ func (o *operation) run(ctx context.Context) (*Report, error) {
 // Continue takes the resolution in the work tree, if one is awaited, and goes
 // on. With skip, it leaves the fix out for that reason instead.
 func (w *Workflow) Continue(ctx context.Context, skip *series.Omission) (report *Report, err error) {
-	err = w.locked(func(o *operation) error {
+	err = w.locked(ctx, func(o *operation) error {
 		if o.Command == "" {
 			return fault.BadInput("there is nothing to continue: no backport, amend, rebase, new branch or drop is unfinished")
 		}
@@ -212,17 +168,15 @@ func (w *Workflow) Continue(ctx context.Context, skip *series.Omission) (report 
 }
 
 // Abort puts back what the unfinished operation has written, forgets it, and returns its command.
-func (w *Workflow) Abort() (command string, err error) {
-	err = w.locked(func(o *operation) error {
+func (w *Workflow) Abort(ctx context.Context) (command string, err error) {
+	err = w.locked(ctx, func(o *operation) error {
 		if command = o.Command; command == "" {
 			return fault.BadInput("there is nothing to abort: no backport, amend, rebase, new branch or drop is unfinished")
 		}
 		if o.Writing {
-			if err := o.restore(); err != nil {
-				return err
-			}
+			return o.restore()
 		}
-		return o.forget()
+		return o.tx.Forget()
 	})
 	return command, err
 }

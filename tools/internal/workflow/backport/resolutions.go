@@ -4,16 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch/linediff"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
 
 // resolutions has what people wrote in place of conflicts, by the digest of each conflict.
@@ -104,29 +103,16 @@ func span(before, after []string, first, last linediff.Edit) linediff.Edit {
 	return e
 }
 
-func (w *Workflow) resolutionsFile() string {
-	return filepath.Join(w.Repo.StateDir(), "resolutions.json")
-}
+const resolutionsFile = txn.StateDir + "/resolutions.json"
 
 func (w *Workflow) readResolutions() (resolutions, error) {
 	known := resolutions{}
-	data, err := os.ReadFile(w.resolutionsFile())
+	data, err := fs.ReadFile(w.Repo.FS, resolutionsFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return known, nil
 	}
 	if err == nil && (json.Unmarshal(data, &known) != nil || known == nil) {
-		err = fault.BadInput("%s is damaged; remove it, which forgets earlier resolutions", w.resolutionsFile())
+		err = fault.BadInput("%s is damaged; remove it, which forgets earlier resolutions", filepath.Join(w.Repo.Dir, resolutionsFile))
 	}
 	return known, err
-}
-
-func (w *Workflow) writeResolutions(r resolutions) error {
-	if len(r) == 0 {
-		return nil
-	}
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return err
-	}
-	return safefile.Write(w.resolutionsFile(), data)
 }

@@ -3,20 +3,20 @@ package backport
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 	"testing/fstest"
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
 
 // staged is the files that an operation changes, by their paths in the repository.
@@ -168,27 +168,25 @@ func (o *operation) changedMeanwhile(what string) error {
 		"Put your change aside and run `kubequilt continue`, or keep it and run `kubequilt abort`", what, o.Command)
 }
 
-// finish writes the staged files. It can be run again after a kill at any point.
+// finish writes the staged files, and the resolutions that people made on the way.
 func (o *operation) finish(ctx context.Context) error {
 	if err := o.checkUnchanged(); err != nil {
 		return err
 	}
 	if !o.Writing {
-		if err := o.checkSeries(ctx); err != nil || o.DryRun {
-			return err
-		}
-		o.Writing = true
-		if err := o.save(); err != nil {
+		if err := o.checkSeries(ctx); err != nil {
 			return err
 		}
 	}
-	if err := o.write(o.Files, newContent); err != nil {
-		return fmt.Errorf("%w\nMend that and run `kubequilt continue`, or run `kubequilt abort`", err)
+	changes := o.writes(o.Files, newContent)
+	if len(o.Resolutions) > 0 {
+		data, err := json.MarshalIndent(o.Resolutions, "", "  ")
+		if err != nil {
+			return err
+		}
+		changes = append(changes, txn.Change{Path: resolutionsFile, Data: data})
 	}
-	if err := o.writeResolutions(o.Resolutions); err != nil {
-		return err
-	}
-	return o.forget()
+	return o.end(changes...)
 }
 
 // checkSeries refuses a result that does not apply, as after a change to a patch that it shares.
@@ -212,7 +210,7 @@ func (o *operation) checkSeries(ctx context.Context) error {
 	return nil
 }
 
-// restore undoes a write that was cut short. A file that a person has changed since stays.
+// restore undoes a write of an earlier release that was cut short. A file that a person has changed since stays.
 func (o *operation) restore() error {
 	written := staged{}
 	for name, c := range o.Files {
@@ -224,30 +222,20 @@ func (o *operation) restore() error {
 			written[name] = c
 		}
 	}
-	return o.write(written, oldContent)
+	return o.end(o.writes(written, oldContent)...)
 }
 
-func (o *operation) write(files staged, content func(change) []byte) error {
-	var changes []safefile.Change
+func (o *operation) writes(files staged, content func(change) []byte) (changes []txn.Change) {
 	for _, name := range files.inOrder(content) {
-		path := filepath.Join(o.Repo.Dir, name)
-		changes = append(changes, safefile.Change{Path: path, Data: content(files[name])})
-		entries, _ := os.ReadDir(filepath.Dir(path)) // it may not exist yet
-		for _, e := range entries {
-			if strings.HasPrefix(e.Name(), ".kubequilt-") {
-				_ = os.Remove(filepath.Join(filepath.Dir(path), e.Name())) // what a killed write left
+		changes = append(changes, txn.Change{Path: name, Data: content(files[name])})
+	}
+	if o.Writing {
+		for name := range o.Files {
+			strays, _ := fs.Glob(o.Repo.FS, path.Dir(name)+"/.kubequilt-*") // the pattern is sound
+			for _, stray := range strays {
+				changes = append(changes, txn.Change{Path: stray})
 			}
 		}
 	}
-	if err := safefile.Commit(changes); err != nil {
-		return err
-	}
-	for _, c := range changes {
-		if c.Data != nil {
-			if err := flush(c.Path); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return changes
 }

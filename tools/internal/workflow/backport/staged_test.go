@@ -1,15 +1,17 @@
 package backport
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
 
-// TestKilledWhileWriting cuts the last step short after each file in turn.
+// TestKilledWhileWriting takes over from an earlier release that was killed after each file in turn.
 func TestKilledWhileWriting(t *testing.T) {
 	files := staged{
 		"patches/new/1.30.patch":  {New: []byte("new")},
@@ -22,8 +24,10 @@ func TestKilledWhileWriting(t *testing.T) {
 			dir := t.TempDir()
 			w := &Workflow{Repo: &series.Repo{FS: os.DirFS(dir), Dir: dir}}
 			o := &operation{Workflow: w, state: state{Format: format, Command: "drop", Files: files, Resolutions: resolutions{}, Writing: true}}
-			must(t, o.write(files, oldContent))
-			must(t, o.save())
+			must(t, w.Repo.Change(t.Context(), false, func(tx *txn.Tx) error {
+				o.tx = tx
+				return errors.Join(tx.Commit(o.writes(files, oldContent)), o.save())
+			}))
 			for _, name := range files.inOrder(newContent)[:written] {
 				must(t, safefile.Commit([]safefile.Change{{Path: filepath.Join(dir, name), Data: files[name].New}}))
 			}
@@ -31,7 +35,7 @@ func TestKilledWhileWriting(t *testing.T) {
 			want, err := newContent, error(nil)
 			if abort {
 				want = oldContent
-				_, err = w.Abort()
+				_, err = w.Abort(t.Context())
 			} else {
 				_, err = w.Continue(t.Context(), nil)
 			}
@@ -42,7 +46,7 @@ func TestKilledWhileWriting(t *testing.T) {
 					t.Errorf("after %d files, abort %v: %s is %q, want %q", written, abort, name, got, want(c))
 				}
 			}
-			if _, err := w.Abort(); err == nil {
+			if _, err := w.Abort(t.Context()); err == nil {
 				t.Error("the operation is still unfinished")
 			}
 		}

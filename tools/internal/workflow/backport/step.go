@@ -217,5 +217,5 @@ func (o *operation) introduce(e *series.Entry) error {
 	if _, err := fs.Stat(o.future().FS, name); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return o.stage(name, fmt.Appendf(nil, "# %s\n\n%s\n\nThe patch's message has the details.\n", e.Fix, e.Patch.Subject))
+	return o.stage(name, e.Readme())
 }

@@ -13,11 +13,11 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
 
 // FixTrailer names a commit's fix. It exists in the work tree only.
@@ -26,19 +26,18 @@ const FixTrailer = "Kubequilt-Fix"
 const (
 	gitBranch = "series"
 	baseTag   = "base"
-	// savedRef is the commit, and digestKey the series, at the last edit or save.
-	savedRef  = "refs/kubequilt/saved"
-	digestKey = "kubequilt.series"
 )
 
 // WorkTree is where a branch is edited.
 func WorkTree(repo *series.Repo, branch string) git.Repo {
-	return git.Repo{Dir: filepath.Join(repo.StateDir(), "edit", branch)}
+	return git.Repo{Dir: filepath.Join(repo.Dir, workTreeName(branch))}
 }
+
+func workTreeName(branch string) string { return txn.StateDir + "/edit/" + branch }
 
 // Open makes the branch's work tree, or keeps one that shows the same series.
 // It replaces one that holds unsaved work only if told to discard it.
-func Open(ctx context.Context, repo *series.Repo, release *repo.Release, discard bool) (git.Repo, error) {
+func Open(ctx context.Context, tx *txn.Tx, repo *series.Repo, release *repo.Release, discard bool) (git.Repo, error) {
 	tree := WorkTree(repo, release.Name)
 	if _, err := os.Stat(tree.Dir); err == nil && !discard {
 		if current, err := showsSeries(ctx, tree, release.Branch); err != nil || current {
@@ -53,27 +52,17 @@ func Open(ctx context.Context, repo *series.Repo, release *repo.Release, discard
 	if _, err := release.Patched(); err != nil { // refuses now what save would refuse later
 		return tree, err
 	}
-	if err := repo.MakeStateDir(); err != nil {
-		return tree, err
-	}
-	fresh := tree.Dir + ".new"
-	if err := os.RemoveAll(fresh); err != nil {
-		return tree, err
-	}
-	err := safefile.NewDir(fresh, func(dir string) error {
+	return tree, tx.ReplaceDir(workTreeName(release.Name), func(dir string) error {
 		staged := git.Repo{Dir: dir}
 		if err := Checkout(ctx, staged, release); err != nil {
 			return err
 		}
-		return markSaved(ctx, staged, release.Branch)
+		head, err := staged.Text(ctx, "rev-parse", "HEAD")
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(dir, markFile), mark{release.Branch.Digest(), head}.bytes(), 0o644)
 	})
-	if err != nil {
-		return tree, err
-	}
-	if err := os.RemoveAll(tree.Dir); err != nil {
-		return tree, err
-	}
-	return tree, os.Rename(fresh, tree.Dir)
 }
 
 // Checkout makes an empty directory a buildable git repository, with the base,
@@ -181,29 +170,4 @@ func withIdentity(h patch.Header) patch.Header {
 		h.Date = time.Unix(0, 0).UTC()
 	}
 	return h
-}
-
-func markSaved(ctx context.Context, tree git.Repo, branch *series.Branch) error {
-	if _, err := tree.Run(ctx, nil, "config", digestKey, branch.Digest()); err != nil {
-		return err
-	}
-	_, err := tree.Run(ctx, nil, "update-ref", savedRef, "HEAD")
-	return err
-}
-
-func showsSeries(ctx context.Context, tree git.Repo, branch *series.Branch) (bool, error) {
-	digest, err := tree.Text(ctx, "config", "--local", digestKey)
-	return digest == branch.Digest(), err
-}
-
-// unsavedWork describes what replacing the work tree would lose, or is empty.
-func unsavedWork(ctx context.Context, tree git.Repo) (string, error) {
-	if unfinished, err := tree.Unfinished(ctx); err != nil || unfinished != "" {
-		return unfinished, err
-	}
-	commits, err := tree.Text(ctx, "log", "--oneline", "--all", "HEAD", "--not", savedRef) // other branches and the stash too
-	if err != nil || commits == "" {
-		return "", err
-	}
-	return "unsaved commits:\n" + commits, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
@@ -20,7 +21,15 @@ import (
 
 // Save writes the commits of a branch's work tree as its series. With
 // updateAll, a changed patch replaces the file on every branch that shares it.
-func Save(ctx context.Context, repo *series.Repo, store *source.Store, name string, updateAll bool) ([]series.FileChange, error) {
+func Save(ctx context.Context, repo *series.Repo, store *source.Store, name string, updateAll bool) (changes []series.FileChange, err error) {
+	err = repo.Change(ctx, false, func(tx *txn.Tx) error {
+		changes, err = save(ctx, tx, repo, store, name, updateAll)
+		return err
+	})
+	return changes, err
+}
+
+func save(ctx context.Context, tx *txn.Tx, repo *series.Repo, store *source.Store, name string, updateAll bool) ([]series.FileChange, error) {
 	draft, err := repo.Draft()
 	if err != nil {
 		return nil, err
@@ -48,11 +57,12 @@ func Save(ctx context.Context, repo *series.Repo, store *source.Store, name stri
 		}
 	}
 	draft.SetSeries(branch, entries)
-	changes, err := draft.Write()
-	if err != nil {
-		return nil, err
+	saved := mark{branch.Digest(), "refs/tags/" + baseTag}
+	if len(commits) > 0 {
+		saved.commit = commits[len(commits)-1].ID
 	}
-	return changes, markSaved(context.WithoutCancel(ctx), tree, branch)
+	changes := draft.Changes()
+	return changes, tx.Commit(append(series.Writes(changes), txn.Change{Path: workTreeName(name) + "/" + markFile, Data: saved.bytes()}))
 }
 
 func readCommits(ctx context.Context, tree git.Repo, branch *series.Branch) ([]git.Commit, error) {
