@@ -87,7 +87,7 @@ func (im *Importer) importLocked(ctx context.Context, tx *txn.Tx, in *Input, bra
 		}
 	}
 	if r.report.Err() == nil || im.KeepGoing {
-		b.AddFooter(r.comments + in.footer)
+		b.AddFooter(r.comments + in.comments + in.footer)
 	}
 	return r.report, r.write(tx, b, items)
 }
@@ -99,6 +99,9 @@ func itemsOf(in *Input) []*item {
 		it := &item{incoming: p, Result: &Result{Source: p.source}, name: p.ownName(allNumbered)}
 		it.id = identify(it.name, p.Patch)
 		it.id.subject = cmp.Or(it.id.subject, it.id.name) // as it will be stored
+		if it.name == series.Slug("") {                   // a stand-in, for want of a name
+			it.id.name = ""
+		}
 		items = append(items, it)
 	}
 	return items
@@ -194,6 +197,9 @@ func (r *run) take(it *item) (*series.Entry, error) {
 	}
 	if it.Status = Added; it.old != nil {
 		it.Status = Replaced
+	} else if namesake := r.release.Entry(it.name); namesake != nil {
+		r.report.Warnings = append(r.report.Warnings, fmt.Sprintf("%s makes other changes than %s, so both stay; if it is to replace that, run `kubequilt drop %s --from %s --reason TEXT`",
+			it.source, namesake.File(), it.name, r.release.Name))
 	}
 	if slices.ContainsFunc(r.draft.Branches, func(b *series.Branch) bool { return identical(b.Entry(it.Fix)) }) {
 		return e, nil // the draft shares that file

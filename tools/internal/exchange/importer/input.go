@@ -42,6 +42,7 @@ type Input struct {
 	Kind     Kind
 	patches  []*incoming
 	footer   string // comments below the last patch
+	comments string // above patches that were left out, until the next patch takes them
 	warnings []string
 	size     int64
 }
@@ -65,6 +66,8 @@ type ReadOptions struct {
 var (
 	specLine        = regexp.MustCompile(`(?im)^[ \t]*((Patch\d*|Name)[ \t]*:|%(prep|patchlist)\b)`)
 	mailLine        = regexp.MustCompile(`^(From |Subject: )`)
+	messageStart    = regexp.MustCompile(`^(From |(From|Author|Date|Subject|Description): |#)`)
+	traceOfDiff     = regexp.MustCompile(`(?mi)^(--- \S|\*\*\* |Index: |diff |Binary files | \d+ files? changed|Content-Transfer-Encoding: base64)`)
 	coverLetter     = regexp.MustCompile(`(?im)^Subject:\s*\[[^\]]*\b0+/\d+\]`)
 	plainFileHeader = regexp.MustCompile(`(?m)^--- [^"\n]+\n\+\+\+ [^"\n]+\n@@ -`)
 	cherryPick      = regexp.MustCompile(`\n*\(cherry picked from commit [0-9a-f]+\)$`)
@@ -83,7 +86,7 @@ func Read(path string, options ReadOptions) (*Input, error) {
 		err = in.readFile(path, options)
 	}
 	if err == nil && len(in.patches) == 0 {
-		err = fmt.Errorf("%s holds no patch to import", path)
+		err = errors.New(strings.Join(append([]string{path + " holds no patch to import"}, in.warnings...), "\n"))
 	}
 	if err != nil {
 		return nil, fault.BadInput("%w", err)
@@ -97,7 +100,7 @@ func ReadCommits(dir, revisions string) (*Input, error) {
 	if err != nil {
 		return nil, fault.BadInput("%s in %s: %w", revisions, dir, err)
 	}
-	in := &Input{Kind: Git}
+	in := &Input{Kind: Git, warnings: picked.Warnings}
 	for i, p := range picked.Patches {
 		p.Body = cherryPick.ReplaceAllString(p.Body, "") // Pick's note: an import keeps the message as it is
 		in.patches = append(in.patches, &incoming{Patch: p, source: fmt.Sprintf("commit %d (%s)", i+1, p.Subject)})
@@ -152,6 +155,9 @@ func (in *Input) readMails(path string, data []byte, strip int) error {
 		if in.Kind == Mbox {
 			p.source, p.file = fmt.Sprintf("%s, mail %d", p.source, i+1), ""
 		}
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			p.file = "" // a pipe's name, such as /dev/fd/63, says nothing of the patch
+		}
 		if isCoverLetter(mail) {
 			continue
 		}
@@ -187,6 +193,13 @@ func isCoverLetter(mail []byte) bool {
 	return coverLetter.MatchString(header)
 }
 
+// isEmptyPatch is true for a file with nothing in it, or with only a message. One that shows
+// traces of a diff, or is of no known form, may be a damaged patch, which must not be passed over.
+func isEmptyPatch(text string) bool {
+	text = strings.TrimSpace(text)
+	return text == "" || messageStart.MatchString(text) && !hasDiff(text) && !traceOfDiff.MatchString(text)
+}
+
 // addFile reads a file of dir as one patch, however many commits it holds.
 func (in *Input) addFile(fsys fs.FS, dir string, line series.Line) error {
 	info, err := fs.Stat(fsys, line.Path)
@@ -209,9 +222,15 @@ func (in *Input) addFile(fsys fs.FS, dir string, line series.Line) error {
 		return nil
 	}
 	p, err := parse(data, line.Strip)
+	if err != nil && isEmptyPatch(textfile.Clean(data)) {
+		in.warn("%s holds no diff, and is left out", line.Path)
+		in.comments += line.Above
+		return nil
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", line.Path, err)
 	}
+	line.Above, in.comments = in.comments+line.Above, ""
 	return in.add(&incoming{Patch: p, source: line.Path, file: filepath.Join(dir, line.Path), above: line.Above, beside: line.Beside})
 }
 

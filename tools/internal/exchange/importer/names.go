@@ -52,14 +52,13 @@ type identity struct {
 	name, subject string
 	lines         string // a digest of the paths and the changed lines
 	hunks         string // and of their context
-	paths         []string
 }
 
 type mark struct{ path, text string }
 
 var hasWord = regexp.MustCompile(`\w`)
 
-// marksOf lists the changed lines that have a word, and what each hunk replaces.
+// marksOf lists the changed lines that have a word, and the place of each edit: the lines above and below it.
 func marksOf(p *patch.Patch) map[mark]bool {
 	marks := map[mark]bool{}
 	for _, f := range p.Files {
@@ -68,34 +67,49 @@ func marksOf(p *patch.Patch) map[mark]bool {
 			marks[mark{path: path}] = true
 		}
 		for _, h := range f.TextFragments {
-			var old strings.Builder
+			above, inEdit := "", false
 			for _, line := range h.Lines {
-				if line.Old() {
-					old.WriteString(line.Line)
-				}
-				if line.Op != gitdiff.OpContext && hasWord.MatchString(line.Line) {
+				switch {
+				case line.Op == gitdiff.OpContext && inEdit:
+					marks[mark{path, " " + above + line.Line}] = true
+					fallthrough
+				case line.Op == gitdiff.OpContext:
+					above = line.Line
+				case hasWord.MatchString(line.Line):
 					marks[mark{path, line.String()}] = true
 				}
+				inEdit = line.Op != gitdiff.OpContext
 			}
-			marks[mark{path, old.String()}] = true
+			if inEdit && above != "" { // at the end of the file
+				marks[mark{path, " " + above}] = true
+			}
 		}
 	}
 	return marks
 }
 
-// revises reports whether an item may be a new version of a patch that it is like.
-// Unrelated commits have subjects such as "Fix lint", so without the word of a file's name it takes a shared change.
+// revises reports whether an item is a new version of a patch that has its name or its subject.
+// Neither is evidence enough: files are called fix.patch, and commits "Fix lint". The changes must agree too.
 func (it *item) revises(old *series.Entry, id identity) bool {
-	if it.file != "" && it.id.name == id.name && !mailExtension.MatchString(it.file) {
-		return id.overlaps(it.id)
+	if slices.ContainsFunc(it.Files, func(f *gitdiff.File) bool {
+		return f.IsNew && slices.ContainsFunc(old.Patch.Files, func(o *gitdiff.File) bool { return o.IsNew && o.NewName == f.NewName })
+	}) {
+		return true // no series can hold both
 	}
-	marks := marksOf(old.Patch)
-	for m := range marksOf(it.Patch) {
-		if marks[m] {
-			return true
+	oldMarks, marks, shared := marksOf(old.Patch), marksOf(it.Patch), 0
+	for m := range marks {
+		if oldMarks[m] {
+			shared++
 		}
 	}
-	return false
+	fewest := min(len(oldMarks), len(marks))
+	switch bothTitled := it.Subject != "" && id.subject != id.name; {
+	case bothTitled && it.id.subject != id.subject:
+		return 2*shared > fewest
+	case bothTitled && it.id.name == id.name:
+		return shared > 0
+	}
+	return shared > 0 && 2*shared >= fewest
 }
 
 func identify(name string, p *patch.Patch) identity {
@@ -115,16 +129,9 @@ func identify(name string, p *patch.Patch) identity {
 		}
 	}
 	return identity{
-		name: strings.ToLower(name), subject: strings.ToLower(p.Subject), paths: p.Paths(),
+		name: strings.ToLower(name), subject: strings.ToLower(p.Subject),
 		lines: string(lines.Sum(nil)), hunks: string(hunks.Sum(lines.Sum(nil))),
 	}
-}
-
-func (a identity) overlaps(b identity) bool {
-	return slices.ContainsFunc(a.paths, func(path string) bool {
-		_, found := slices.BinarySearch(b.paths, path)
-		return found
-	})
 }
 
 // likeness is one way to recognise a patch. An empty key matches nothing.

@@ -79,7 +79,7 @@ func (r Repo) ChangedSince(ctx context.Context, commit string) ([]string, error)
 	if err != nil {
 		return nil, err
 	}
-	untracked, err := r.Text(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	untracked, err := r.TextExcluding(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	names := strings.FieldsFunc(tracked+untracked, func(c rune) bool { return c == 0 })
 	slices.Sort(names)
 	return slices.Compact(names), err

@@ -187,7 +187,7 @@ func (r Repo) Unfinished(ctx context.Context) (string, error) {
 			return state[1] + " in progress", nil
 		}
 	}
-	status, err := r.Text(ctx, "status", "--porcelain", "--untracked-files=all")
+	status, err := r.TextExcluding(ctx, "status", "--porcelain", "--untracked-files=all")
 	if err != nil || status == "" {
 		return "", err
 	}

@@ -30,6 +30,8 @@ type Picked struct {
 	// Before has, as they were before the first commit, the files that change,
 	// and the Go files of their packages and of those that they import.
 	Before map[string]*patch.File
+	// Warnings name the empty commits, which are left out.
+	Warnings []string
 }
 
 // Pick reads a commit, or a range A..B with no merge in it. It skips empty commits.
@@ -64,6 +66,8 @@ func Pick(dir, revisions string) (*Picked, error) {
 		}
 		if len(p.Files) > 0 {
 			picked.Patches = append(picked.Patches, p)
+		} else {
+			picked.Warnings = append(picked.Warnings, fmt.Sprintf("commit %.12s (%s) changes nothing, and is left out", c.Hash, p.Subject))
 		}
 	}
 	if len(picked.Patches) == 0 {

@@ -23,6 +23,7 @@ func (w *Workflow) Commits(ctx context.Context, dir, revisions, fix string, to [
 		if fix != "" && len(picked.Patches) > 1 {
 			return nil, fault.BadInput("--as names one fix, and %s has %d commits; leave it out, or squash them first", revisions, len(picked.Patches))
 		}
+		o.Warnings = append(o.Warnings, picked.Warnings...)
 		var entries []*series.Entry
 		var paths []string
 		for _, p := range picked.Patches {
