@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -69,6 +70,13 @@ as on a first push.`,
 			}
 			if impact.Unknown {
 				a.log.Printf("%q is not a commit in this repository, so every branch counts as affected", since)
+			}
+			prefix := "warning: "
+			if os.Getenv("GITHUB_ACTIONS") == "true" {
+				prefix = "::warning::" // which the run's summary shows
+			}
+			for _, warning := range impact.Warnings() {
+				a.log.Printf("%s%s", prefix, warning)
 			}
 			return a.print(impact, func(t *text) {
 				for _, name := range impact.Branches {

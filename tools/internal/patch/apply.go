@@ -35,6 +35,9 @@ func (t *Tree) Apply(p *Patch) error { return t.ApplyWith(p, Exact) }
 
 // ApplyWith is Apply with a choice of placement.
 func (t *Tree) ApplyWith(p *Patch, placement Placement) error {
+	if err := t.CheckLevel(p); err != nil {
+		return err
+	}
 	result := t.Clone()
 	err := result.applyFiles(p.Files, placement)
 	if err == nil {

@@ -47,6 +47,7 @@ func ParseStripped(data []byte, strip int) (*Patch, error) {
 				return nil, err
 			}
 			p.Files = append(p.Files, file)
+			p.noteLevel(file, s.lines[section.start:section.end], strip)
 			if i == 0 {
 				commits = append(commits, parseHeader(s.lines[:section.start], charset))
 				continue

@@ -19,6 +19,8 @@ type Patch struct {
 	Header
 	// Files are applied in order. A path occurs twice if two commits in one file change it.
 	Files []*gitdiff.File
+
+	doubtful []writtenPath // for CheckLevel
 }
 
 // Paths lists every path that the patch changes, sorted.

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -9,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source/history"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
 )
@@ -22,6 +25,10 @@ type Impact struct {
 	Reasons map[string]string `json:"reasons"`
 	// Unknown is set if Since is not a commit in this repository. Every branch then counts as affected.
 	Unknown bool `json:"unknown"`
+	// Partial lists the fixes that changed on only some of the branches that carry them.
+	Partial []PartialChange `json:"partial"`
+	// NotCompared says why Partial could not be worked out, if it could not.
+	NotCompared string `json:"notCompared,omitempty"`
 }
 
 // Affected compares the files on disk with those of a commit.
@@ -40,7 +47,7 @@ func Affected(ctx context.Context, repo *series.Repo, since string) (*Impact, er
 	if err != nil {
 		return nil, err
 	}
-	impact := &Impact{Since: since, Branches: []string{}, Reasons: map[string]string{}, Unknown: !known}
+	impact := &Impact{Since: since, Branches: []string{}, Reasons: map[string]string{}, Unknown: !known, Partial: []PartialChange{}}
 	for _, name := range names {
 		reason := fmt.Sprintf("%q is not a commit in this repository", since)
 		if known {
@@ -55,6 +62,14 @@ func Affected(ctx context.Context, repo *series.Repo, since string) (*Impact, er
 			reason = changed[i] + " changed"
 		}
 		impact.Branches, impact.Reasons[name] = append(impact.Branches, name), reason
+	}
+	if slices.ContainsFunc(changed, func(file string) bool { return strings.HasPrefix(file, "patches/") }) {
+		before, err := history.FilesAt(ctx, repo.Dir, since, "series", "patches")
+		if err != nil {
+			impact.NotCompared = err.Error() // the jobs must run all the same
+		} else {
+			impact.Partial = partialChanges(before, repo.FS, names)
+		}
 	}
 	return impact, nil
 }
@@ -100,25 +115,22 @@ func listedPatches(repo *series.Repo, branch string) (map[string]bool, error) {
 
 // changedFiles gives paths relative to dir, which may be below the top of its git repository.
 func changedFiles(ctx context.Context, dir, since string) (files []string, known bool, err error) {
-	git := func(args ...string) (string, error) {
+	commit, err := git.Repo{Dir: dir}.Commit(ctx, since)
+	if errors.Is(err, git.ErrNoCommit) {
+		return nil, false, nil
+	} else if err != nil {
+		return nil, false, err
+	}
+	run := func(args ...string) (string, error) {
 		out, err := proc.Cmd{Args: append([]string{"git"}, args...), Dir: dir, Env: []string{"LC_ALL=C"}}.Run(ctx)
 		return string(out), err
 	}
-	commit, err := git("rev-parse", "--verify", "--quiet", since+"^{commit}")
-	switch code := proc.ExitCode(err); {
-	case code == 1:
-		return nil, false, nil
-	case code > 1:
-		return nil, false, fault.BadInput("finding what changed needs a git repository: %w", err)
-	case err != nil:
-		return nil, false, err
-	}
 	// Without renames, a file that moved is listed under both names.
-	tracked, err := git("diff", "--name-only", "--no-renames", "--relative", "-z", strings.TrimSpace(commit), "--")
+	tracked, err := run("diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--")
 	if err != nil {
 		return nil, false, err
 	}
 	// Elsewhere, a file that git does not know is an output or a cache.
-	untracked, err := git("ls-files", "--others", "--exclude-standard", "-z", "--", "series", "patches", "e2e_node", "tools", "ci")
+	untracked, err := run("ls-files", "--others", "--exclude-standard", "-z", "--", "series", "patches", "e2e_node", "tools", "ci")
 	return strings.FieldsFunc(tracked+untracked, func(r rune) bool { return r == 0 }), true, err
 }

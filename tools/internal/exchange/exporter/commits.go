@@ -2,45 +2,32 @@ package exporter
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"runtime"
 
+	gogit "github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/source/history"
 )
 
-// history is the commits written so far.
-type history struct {
-	*pack
-	onto, tip, tree plumbing.Hash
-	// content and files are the tip's. They are whole only if the root was written here.
-	content *patch.Tree
-	files   map[string]object.TreeEntry
+// written is the commits of a series, and the one that they start from.
+type written struct {
+	*history.Writer
+	onto plumbing.Hash
 }
 
 // commit adds a commit that takes the named files from a tree.
-func (h *history) commit(header patch.Header, from *patch.Tree, names []string) (err error) {
-	changes := map[string]object.TreeEntry{}
+func (w written) commit(header patch.Header, from *patch.Tree, names []string) (err error) {
+	c := history.Commit{Header: header, Files: map[string]*patch.File{}}
 	for _, name := range names {
-		f, err := from.Read(name)
-		if err != nil {
+		if c.Files[name], err = from.Read(name); err != nil {
 			return err
 		}
-		changes[name] = h.addFile(f)
-		h.files[name] = changes[name]
-		h.content.Set(name, f)
 	}
-	if h.tree, err = h.editTree(h.tree, changes); err != nil {
-		return err
-	}
-	h.tip, err = h.addCommit(header, h.tree, h.tip)
-	return err
+	return w.Commit(c)
 }
 
 // root is the base, with those files of its staging and vendored modules that the series needs.
@@ -63,7 +50,7 @@ func (s *Series) root() (*patch.Tree, error) {
 }
 
 // commitOnBase writes the base as a root commit, and the series on it.
-func (s *Series) commitOnBase(ctx context.Context, p *pack, r *Result) (*history, error) {
+func (s *Series) commitOnBase(repo *gogit.Repository, r *Result) (*written, error) {
 	root, err := s.root()
 	if err != nil {
 		return nil, err
@@ -72,33 +59,11 @@ func (s *Series) commitOnBase(ctx context.Context, p *pack, r *Result) (*history
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]object.TreeEntry, len(names))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, name := range names {
-		group.Go(func() error {
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			f, err := root.Read(name)
-			entries[i] = p.addFile(f)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	h := &written{Writer: history.NewWriter(repo, nil)}
+	if err := h.commit(s.complete(patch.Header{Author: "kubequilt", Email: "kubequilt@kubequilt.invalid"}, "Kubernetes "+s.branch.Base), root, names); err != nil {
 		return nil, err
 	}
-	h := &history{pack: p, content: root, files: map[string]object.TreeEntry{}}
-	for i, name := range names {
-		h.files[name] = entries[i]
-	}
-	if h.tree, err = p.editTree(plumbing.ZeroHash, h.files); err != nil {
-		return nil, err
-	}
-	if h.onto, err = p.addCommit(s.complete(patch.Header{Author: "kubequilt", Email: "kubequilt@kubequilt.invalid"}, "Kubernetes "+s.branch.Base), h.tree); err != nil {
-		return nil, err
-	}
-	h.tip = h.onto
+	h.onto = h.Tip
 	for _, st := range s.steps {
 		if err := h.commit(st.Header, st.after, st.changed); err != nil {
 			return nil, err
@@ -112,25 +77,24 @@ func (s *Series) commitOnBase(ctx context.Context, p *pack, r *Result) (*history
 }
 
 // commitOnto applies the series to the files of a commit, which may be a fork's.
-func (s *Series) commitOnto(p *pack, onto *object.Commit, rev string) (*history, error) {
+func (s *Series) commitOnto(repo *gogit.Repository, onto *object.Commit, rev string) (*written, error) {
 	tree, err := onto.Tree()
 	if err != nil {
 		return nil, err
 	}
-	h := &history{pack: p, onto: onto.Hash, tip: onto.Hash, tree: tree.Hash, content: emptyTree(), files: map[string]object.TreeEntry{}}
+	h, content := &written{history.NewWriter(repo, onto), onto.Hash}, emptyTree()
 	for _, st := range s.steps {
 		for _, f := range st.Files {
-			if err := errors.Join(load(h.content, tree, f.OldName), load(h.content, tree, f.NewName)); err != nil {
+			if err := errors.Join(load(content, tree, f.OldName), load(content, tree, f.NewName)); err != nil {
 				return nil, err
 			}
 		}
 	}
 	for _, st := range s.steps {
-		after := h.content.Clone()
-		if err := after.Apply(st.Patch); err != nil {
+		if err := content.Apply(st.Patch); err != nil {
 			return nil, fmt.Errorf("branch %s: %s does not apply on %s: %w\nName a commit that holds %s with --onto", s.branch.Name, st.entry.File(), rev, err, s.branch.Base)
 		}
-		if err := h.commit(st.Header, after, st.Paths()); err != nil {
+		if err := h.commit(st.Header, content, st.Paths()); err != nil {
 			return nil, fmt.Errorf("branch %s: %s does not apply on %s: %w", s.branch.Name, st.entry.File(), rev, err)
 		}
 	}
@@ -139,22 +103,10 @@ func (s *Series) commitOnto(p *pack, onto *object.Commit, rev string) (*history,
 
 // load copies a file from a git tree, if that has one of the name.
 func load(to *patch.Tree, from *object.Tree, name string) error {
-	if name == "" {
-		return nil
-	}
-	entry, err := from.FindEntry(name)
-	if err != nil || !entry.Mode.IsFile() {
+	if _, err := from.FindEntry(name); name == "" || err != nil {
 		return nil // a patch that needs the file says so
 	}
-	file, err := from.TreeEntryFile(entry)
-	if err != nil {
-		return fmt.Errorf("reading %s from the repository (is it a partial clone?): %w", name, err)
-	}
-	text, err := file.Contents()
-	mode := patch.Mode(entry.Mode)
-	if entry.Mode == filemode.Deprecated {
-		mode = patch.Regular
-	}
-	to.Set(name, &patch.File{Data: []byte(text), Mode: mode})
+	f, err := history.FileAt(from, name)
+	to.Set(name, f)
 	return err
 }

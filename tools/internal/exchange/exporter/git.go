@@ -5,19 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	gogit "github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/index"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
-	"golang.org/x/sys/unix"
 
+	"github.com/kubequilt/kubequilt/tools/internal/source/history"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
@@ -54,63 +49,37 @@ func (s *Series) Git(ctx context.Context, dir string, o GitOptions) (*Result, er
 	case o.Onto != "":
 		return nil, fault.BadInput("--onto needs a git repository, and %s is not the top of one", dir)
 	}
-	return r, safefile.NewDir(dir, func(dir string) error { return errors.Join(s.newRepository(ctx, dir, branch, r), ctx.Err()) })
+	return r, safefile.NewDir(dir, func(dir string) error { return errors.Join(s.newRepository(dir, branch, r), ctx.Err()) })
 }
 
 func storeOf(repo *gogit.Repository) *filesystem.Storage {
 	return repo.Storer.(*filesystem.Storage) // as for every repository on disk
 }
 
-func (s *Series) newRepository(ctx context.Context, dir string, branch plumbing.ReferenceName, r *Result) error {
+func (s *Series) newRepository(dir string, branch plumbing.ReferenceName, r *Result) error {
 	repo, err := gogit.PlainInitWithOptions(dir, &gogit.PlainInitOptions{InitOptions: gogit.InitOptions{DefaultBranch: branch}})
 	if err != nil {
 		return err
 	}
-	h, err := s.commitOnBase(ctx, newPack(storeOf(repo)), r)
+	h, err := s.commitOnBase(repo, r)
 	if err != nil {
 		return err
 	}
-	stored := make(chan error)
-	go func() { stored <- h.flush() }()
-	if err := errors.Join(h.content.WriteDir(dir, "."), <-stored); err != nil {
-		return err
-	}
-	return errors.Join(h.writeIndex(dir), h.store.SetReference(plumbing.NewHashReference(branch, h.tip)), s.record(h, true, r))
-}
-
-// writeIndex includes each file's times and inode, so that git need not read it to see that it is clean.
-func (h *history) writeIndex(dir string) error {
-	staged := &index.Index{Version: 2}
-	for _, name := range slices.Sorted(maps.Keys(h.files)) {
-		e := h.files[name]
-		if e.Hash.IsZero() {
-			continue
-		}
-		var stat unix.Stat_t
-		if err := unix.Lstat(filepath.Join(dir, name), &stat); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		staged.Entries = append(staged.Entries, &index.Entry{
-			Name: name, Hash: e.Hash, Mode: e.Mode, Size: uint32(stat.Size),
-			CreatedAt: time.Unix(stat.Ctim.Unix()), ModifiedAt: time.Unix(stat.Mtim.Unix()),
-			Dev: uint32(stat.Dev), Inode: uint32(stat.Ino), UID: stat.Uid, GID: stat.Gid,
-		})
-	}
-	return h.store.SetIndex(staged)
+	return errors.Join(h.Checkout(dir, r.GitBranch), s.record(storeOf(repo), h, true, r))
 }
 
 // record notes the export in the repository and in r. A root written here gets the base's tag, unless the user has made one.
-func (s *Series) record(h *history, ownRoot bool, r *Result) error {
-	r.Onto, r.Commit = h.onto.String(), h.tip.String()
+func (s *Series) record(store *filesystem.Storage, h *written, ownRoot bool, r *Result) error {
+	r.Onto, r.Commit = h.onto.String(), h.Tip.String()
 	set := func(name plumbing.ReferenceName, hash plumbing.Hash) error {
-		return h.store.SetReference(plumbing.NewHashReference(name, hash))
+		return store.SetReference(plumbing.NewHashReference(name, hash))
 	}
-	err := set(exportedRefs+plumbing.ReferenceName(r.GitBranch), h.tip)
+	err := set(exportedRefs+plumbing.ReferenceName(r.GitBranch), h.Tip)
 	if !ownRoot {
 		return err
 	}
 	tag := plumbing.NewTagReferenceName(s.branch.Base)
-	if tagged := target(h.store, tag); tagged.IsZero() || tagged == target(h.store, rootRef) {
+	if tagged := target(store, tag); tagged.IsZero() || tagged == target(store, rootRef) {
 		err = errors.Join(err, set(tag, h.onto))
 	}
 	return errors.Join(err, set(rootRef, h.onto))
@@ -132,22 +101,22 @@ func (s *Series) addBranch(ctx context.Context, dir string, repo *gogit.Reposito
 	}
 	// A repository that an export made gets a new root commit, because the base, or the module files that the series needs, may have changed.
 	ownRoot := o.Onto == "" && !target(store, rootRef).IsZero()
-	var h *history
+	var h *written
 	var err error
 	if ownRoot {
-		h, err = s.commitOnBase(ctx, newPack(store), r)
+		h, err = s.commitOnBase(repo, r)
 	} else {
 		var onto *object.Commit
 		if onto, o.Onto, err = s.resolve(repo, o.Onto); err != nil {
 			return fault.BadInput("%s has no commit %s (%w); name one with --onto, or name a new directory with --out", dir, o.Onto, err)
 		}
-		h, err = s.commitOnto(newPack(store), onto, o.Onto)
+		h, err = s.commitOnto(repo, onto, o.Onto)
 	}
 	if err != nil {
 		return err
 	}
 	old := target(store, branch)
-	if !old.IsZero() && old != h.tip && old != target(store, exportedRefs+plumbing.ReferenceName(r.GitBranch)) && !o.Force {
+	if !old.IsZero() && old != h.Tip && old != target(store, exportedRefs+plumbing.ReferenceName(r.GitBranch)) && !o.Force {
 		return fault.BadInput("%s has a branch %s that no export wrote, or that was changed since; name another with --branch, or move it with --force", dir, r.GitBranch)
 	}
 	head, err := store.Reference(plumbing.HEAD)
@@ -159,19 +128,19 @@ func (s *Series) addBranch(ctx context.Context, dir string, repo *gogit.Reposito
 	if old.IsZero() && checkedOut {
 		return fault.BadInput("%s is on the branch %s, which has no commit yet; name another with --branch", dir, r.GitBranch)
 	}
-	if err := errors.Join(h.flush(), ctx.Err()); err != nil {
+	if err := errors.Join(h.Flush(), ctx.Err()); err != nil {
 		return err
 	}
 	switch {
 	case old.IsZero():
-		err = store.SetReference(plumbing.NewHashReference(branch, h.tip))
-	case old != h.tip:
-		err = moveBranch(ctx, git.Repo{Dir: dir, Foreign: true}, r.GitBranch, h.tip, checkedOut)
+		err = store.SetReference(plumbing.NewHashReference(branch, h.Tip))
+	case old != h.Tip:
+		err = moveBranch(ctx, git.Repo{Dir: dir, Foreign: true}, r.GitBranch, h.Tip, checkedOut)
 	}
 	if err != nil {
 		return err
 	}
-	return s.record(h, ownRoot, r)
+	return s.record(store, h, ownRoot, r)
 }
 
 // checkRoomFor refuses a branch a/b beside a branch a, which git cannot hold.
@@ -196,11 +165,7 @@ func (s *Series) resolve(repo *gogit.Repository, rev string) (*object.Commit, st
 			rev = s.branch.Base
 		}
 	}
-	hash, err := repo.ResolveRevision(plumbing.Revision(rev))
-	if err != nil {
-		return nil, rev, err
-	}
-	commit, err := repo.CommitObject(*hash)
+	commit, err := history.Resolve(repo, rev)
 	return commit, rev, err
 }
 

@@ -216,6 +216,9 @@ func unseenDiff(t *patch.Tree, p *patch.Patch) string {
 
 // apply applies a patch to the tree, refreshed if need be.
 func (r *run) apply(it *item, p *patch.Patch) (*series.Entry, error) {
+	if err := r.tree.CheckLevel(p); err != nil { // the stored form no longer shows it
+		return nil, err
+	}
 	e, err := r.applyAsStored(it.Fix, p)
 	if err == nil || fault.ExitCode(err) != fault.ExitFailed || errors.Is(err, patch.ErrEscapes) {
 		return e, err

@@ -13,8 +13,8 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source/history"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
 )
 
@@ -96,7 +96,7 @@ func Read(path string, options ReadOptions) (*Input, error) {
 
 // ReadCommits reads a commit, or a range A..B, of the git repository in dir.
 func ReadCommits(dir, revisions string) (*Input, error) {
-	picked, err := git.Pick(dir, revisions)
+	picked, err := history.Pick(dir, revisions)
 	if err != nil {
 		return nil, fault.BadInput("%s in %s: %w", revisions, dir, err)
 	}

@@ -2,18 +2,15 @@
 package git
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"fmt"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
-	"time"
 
-	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
 )
 
@@ -66,118 +63,6 @@ func (r Repo) Init(ctx context.Context, branch string) error {
 	return os.WriteFile(filepath.Join(info, "attributes"), []byte("* -text -eol -filter -ident\n"), 0o644)
 }
 
-// Commit is a message and the files that change with it. A nil file is deleted.
-type Commit struct {
-	patch.Header
-	ID    string
-	Files map[string]*patch.File
-}
-
-// Import writes commits as the history of a new branch, and checks it out.
-func (r Repo) Import(ctx context.Context, branch string, commits []Commit) error {
-	reader, writer := io.Pipe()
-	defer reader.Close()
-	go func() { writer.CloseWithError(writeStream(writer, branch, commits)) }()
-	// Packing 100 MB of source tightly would take longer than all the rest.
-	if _, err := r.Run(ctx, reader, "-c", "pack.compression=1", "fast-import", "--quiet", "--depth=0", "--done"); err != nil {
-		return err
-	}
-	_, err := r.Run(ctx, nil, "reset", "--quiet", "--hard")
-	return err
-}
-
-func writeStream(out io.Writer, branch string, commits []Commit) error {
-	w := bufio.NewWriter(out) // keeps its first error for Flush
-	identity := strings.NewReplacer("<", "", ">", "", "\n", " ")
-	for _, c := range commits {
-		who := fmt.Sprintf("%s <%s> %d %s", identity.Replace(c.Author), identity.Replace(c.Email), c.Date.Unix(), c.Date.Format("-0700"))
-		fmt.Fprintf(w, "commit refs/heads/%s\nauthor %s\ncommitter %s\ndata %d\n%s\n", branch, who, who, len(c.Message()), c.Message())
-		for name, f := range c.Files { // first, so that a directory can take a file's place
-			if f == nil {
-				fmt.Fprintf(w, "D %s\n", quotePath(name))
-			}
-		}
-		for name, f := range c.Files {
-			if f != nil {
-				fmt.Fprintf(w, "M %o inline %s\ndata %d\n%s\n", f.Mode, quotePath(name), len(f.Data), f.Data)
-			}
-		}
-	}
-	fmt.Fprintln(w, "done")
-	return w.Flush()
-}
-
-func quotePath(name string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(name) + `"`
-}
-
-// Log reads the commits after base up to HEAD, oldest first. It refuses merges.
-func (r Repo) Log(ctx context.Context, base string) ([]Commit, error) {
-	out, err := r.Text(ctx, "log", "--reverse", "-z", "--no-show-signature", "--format=%H%n%P%n%an%n%ae%n%aI%n%B", base+"..HEAD")
-	if err != nil || out == "" {
-		return nil, err
-	}
-	var commits []Commit
-	for record := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00") {
-		fields := strings.SplitN(record, "\n", 6)
-		if len(fields) != 6 {
-			return nil, fmt.Errorf("unexpected output of git log: %q", record)
-		}
-		c := Commit{ID: fields[0], Header: patch.Header{Author: fields[2], Email: fields[3]}}
-		c.SetMessage(fields[5])
-		if len(strings.Fields(fields[1])) != 1 {
-			return nil, fmt.Errorf("commit %.12s (%s) is a merge or a root; a series is a straight line, so run `git rebase %s`", c.ID, c.Subject, base)
-		}
-		if c.Date, err = time.Parse(time.RFC3339, fields[4]); err != nil {
-			return nil, err
-		}
-		if c.Files, err = r.changedFiles(ctx, c.ID); err != nil {
-			return nil, err
-		}
-		commits = append(commits, c)
-	}
-	return commits, nil
-}
-
-func (r Repo) changedFiles(ctx context.Context, commit string) (map[string]*patch.File, error) {
-	out, err := r.Text(ctx, "diff-tree", "-r", "-z", "--no-renames", "--no-commit-id", commit)
-	if err != nil {
-		return nil, err
-	}
-	files := map[string]*patch.File{}
-	var wanted []*patch.File
-	var ids strings.Builder
-	for fields := strings.Split(out, "\x00"); len(fields) >= 2; fields = fields[2:] {
-		meta, name := strings.Fields(fields[0]), fields[1] // :OLDMODE NEWMODE OLDID NEWID STATUS
-		mode, err := strconv.ParseUint(meta[1], 8, 32)
-		if err != nil {
-			return nil, err
-		}
-		switch f := (&patch.File{Mode: patch.Mode(mode)}); f.Mode {
-		case 0:
-			files[name] = nil
-		case patch.Regular, patch.Executable, patch.Symlink:
-			files[name], wanted = f, append(wanted, f)
-			ids.WriteString(meta[3] + "\n")
-		default:
-			return nil, fmt.Errorf("commit %.12s adds the submodule %s, which a patch cannot hold", commit, name)
-		}
-	}
-	blobs, err := r.Run(ctx, strings.NewReader(ids.String()), "cat-file", "--batch=%(objectsize)")
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range wanted {
-		header, rest, _ := bytes.Cut(blobs, []byte("\n"))
-		size, err := strconv.Atoi(string(header))
-		if err != nil {
-			return nil, fmt.Errorf("unexpected output of git cat-file: %q", header)
-		}
-		f.Data, blobs = rest[:size:size], rest[size+1:]
-	}
-	return files, nil
-}
-
 // Unfinished describes work that is in no commit of HEAD yet, or is empty.
 func (r Repo) Unfinished(ctx context.Context) (string, error) {
 	for _, state := range [][2]string{
@@ -193,3 +78,32 @@ func (r Repo) Unfinished(ctx context.Context) (string, error) {
 	}
 	return "uncommitted changes:\n" + proc.Tail(status, 20), nil
 }
+
+// ChangedSince lists the paths at which the files on disk may differ from a
+// commit's, whether they are committed, added or neither.
+func (r Repo) ChangedSince(ctx context.Context, commit string) ([]string, error) {
+	tracked, err := r.Text(ctx, "diff", "--name-only", "-z", "--no-renames", commit, "--")
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := r.TextExcluding(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	names := strings.FieldsFunc(tracked+untracked, func(c rune) bool { return c == 0 })
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+// Commit is the ID of the commit that a revision names. r.Dir may be below the top of the user's repository.
+func (r Repo) Commit(ctx context.Context, revision string) (string, error) {
+	args := []string{"git", "rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"}
+	id, err := proc.Cmd{Args: args, Dir: r.Dir, Env: []string{"LC_ALL=C"}}.Run(ctx)
+	switch code := proc.ExitCode(err); {
+	case code == 1:
+		return "", fault.BadInput("%q is %w in the git repository in %s", revision, ErrNoCommit, r.Dir)
+	case code > 1:
+		return "", fault.BadInput("reading %s needs a git repository in %s: %w", revision, r.Dir, err)
+	}
+	return strings.TrimSpace(string(id)), err
+}
+
+// ErrNoCommit means that a repository does not have a revision.
+var ErrNoCommit = errors.New("not a commit")

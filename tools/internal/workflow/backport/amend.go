@@ -11,8 +11,8 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/port"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source/history"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 )
 
 // amendment is a change of one fix that is on its way to other branches.
@@ -54,7 +54,7 @@ func (w *Workflow) Amend(ctx context.Context, fix, from, since string, to []stri
 }
 
 func (o *operation) branchAt(ctx context.Context, name, revision string) (*series.Branch, error) {
-	files, err := git.Repo{Dir: o.Repo.Dir}.FilesAt(ctx, revision, "series", "patches")
+	files, err := history.FilesAt(ctx, o.Repo.Dir, revision, "series", "patches")
 	if err != nil {
 		return nil, fmt.Errorf("--since: %w", err)
 	}

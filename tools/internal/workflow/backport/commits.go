@@ -8,15 +8,15 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/patch/linediff"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/source/history"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 )
 
 // Commits ports a commit, or a range A..B, of the git repository in dir. Each
 // becomes a fix, which is named after its subject unless fix is given.
 func (w *Workflow) Commits(ctx context.Context, dir, revisions, fix string, to []string) (*Report, error) {
 	return w.backport(ctx, "--commit "+revisions, to, func(o *operation, branches []*series.Branch) ([]int, error) {
-		picked, err := git.Pick(dir, revisions)
+		picked, err := history.Pick(dir, revisions)
 		if err != nil {
 			return nil, fault.BadInput("--commit %s in %s: %w", revisions, dir, err)
 		}

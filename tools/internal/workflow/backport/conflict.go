@@ -69,7 +69,7 @@ func (o *operation) stopAt(ctx context.Context, t *target, v *variant, result *R
 			if _, err := tree.Run(ctx, nil, "tag", targetTag); err != nil {
 				return err
 			}
-			return tree.Stop(ctx, inWorkTree(files), inWorkTree(unmerged))
+			return edit.Stop(ctx, tree, inWorkTree(files), inWorkTree(unmerged))
 		})
 	})
 	if err == nil {
@@ -92,7 +92,7 @@ func inWorkTree[T any](files map[string]T) map[string]T {
 	return moved
 }
 
-func conflictFiles(t *target, v *variant, result *Result) (map[string]*patch.File, map[string]git.Unmerged, error) {
+func conflictFiles(t *target, v *variant, result *Result) (map[string]*patch.File, map[string]edit.Unmerged, error) {
 	patched := v.source.Clone()
 	names, err := t.tree.Differences(result.Tree)
 	err = errors.Join(err, patched.ApplyWith(v.Patch, patch.Nearest))
@@ -101,7 +101,7 @@ func conflictFiles(t *target, v *variant, result *Result) (map[string]*patch.Fil
 		err = errors.Join(err, readErr)
 		return f
 	}
-	files, unmerged := map[string]*patch.File{}, map[string]git.Unmerged{}
+	files, unmerged := map[string]*patch.File{}, map[string]edit.Unmerged{}
 	for _, name := range names {
 		files[name] = read(result.Tree, name)
 	}
@@ -114,7 +114,7 @@ func conflictFiles(t *target, v *variant, result *Result) (map[string]*patch.Fil
 		if incoming == nil && read(v.source, c.File) == nil { // the file has moved
 			incoming = files[c.File]
 		}
-		unmerged[c.File] = git.Unmerged{read(v.source, c.File), read(t.tree, c.File), incoming}
+		unmerged[c.File] = edit.Unmerged{read(v.source, c.File), read(t.tree, c.File), incoming}
 	}
 	return files, unmerged, err
 }

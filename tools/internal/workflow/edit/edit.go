@@ -15,6 +15,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/source/history"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
@@ -75,7 +76,7 @@ func Checkout(ctx context.Context, tree git.Repo, release *repo.Release, also ..
 	if err := tree.Init(ctx, gitBranch); err != nil {
 		return err
 	}
-	if err := tree.Import(ctx, gitBranch, commits); err != nil {
+	if err := history.Create(tree.Dir, gitBranch, commits); err != nil {
 		return err
 	}
 	root, err := tree.Text(ctx, "rev-list", "--max-parents=0", "HEAD")
@@ -99,7 +100,7 @@ func PatchPath(name string) (string, error) {
 	return repo.PatchPath(name), patch.CheckPath(name)
 }
 
-func commitsOf(release *repo.Release, also []string) ([]git.Commit, error) {
+func commitsOf(release *repo.Release, also []string) ([]history.Commit, error) {
 	patched, err := release.Patched()
 	if err != nil {
 		return nil, err
@@ -125,7 +126,7 @@ func commitsOf(release *repo.Release, also []string) ([]git.Commit, error) {
 	if err != nil {
 		return nil, err
 	}
-	commits := []git.Commit{base}
+	commits := []history.Commit{base}
 	for _, e := range release.Entries {
 		before := tree.Clone()
 		if err := release.Push(tree, e); err != nil {
@@ -146,8 +147,8 @@ func commitsOf(release *repo.Release, also []string) ([]git.Commit, error) {
 	return commits, nil
 }
 
-func commitOf(header patch.Header, tree *patch.Tree, names []string) (git.Commit, error) {
-	c := git.Commit{Header: withIdentity(header), Files: map[string]*patch.File{}}
+func commitOf(header patch.Header, tree *patch.Tree, names []string) (history.Commit, error) {
+	c := history.Commit{Header: withIdentity(header), Files: map[string]*patch.File{}}
 	for _, name := range names {
 		var err error
 		if c.Files[repo.TreePath(name)], err = tree.Read(name); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/source/history"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 )
@@ -65,7 +66,7 @@ func save(ctx context.Context, tx *txn.Tx, repo *series.Repo, store *source.Stor
 	return changes, tx.Commit(append(series.Writes(changes), txn.Change{Path: workTreeName(name) + "/" + markFile, Data: saved.bytes()}))
 }
 
-func readCommits(ctx context.Context, tree git.Repo, branch *series.Branch) ([]git.Commit, error) {
+func readCommits(ctx context.Context, tree git.Repo, branch *series.Branch) ([]history.Commit, error) {
 	if _, err := os.Stat(tree.Dir); err != nil {
 		return nil, fault.BadInput("branch %s is not being edited; run `kubequilt edit %s` first", branch.Name, branch.Name)
 	}
@@ -79,14 +80,14 @@ func readCommits(ctx context.Context, tree git.Repo, branch *series.Branch) ([]g
 	} else if !current {
 		return nil, fault.BadInput("nothing saved: the patches of %s have changed since `kubequilt edit`, and saving would undo that\n%s", branch.Name, carryOver(tree, branch.Name))
 	}
-	commits, err := tree.Log(ctx, baseTag)
+	commits, err := history.Log(tree.Dir, baseTag)
 	if err != nil {
 		return nil, fault.BadInput("nothing saved: %w", err)
 	}
 	return commits, nil
 }
 
-func entriesOf(commits []git.Commit, draft *series.Draft, branch *series.Branch, tree *patch.Tree) ([]*series.Entry, error) {
+func entriesOf(commits []history.Commit, draft *series.Draft, branch *series.Branch, tree *patch.Tree) ([]*series.Entry, error) {
 	var entries []*series.Entry
 	for _, c := range commits {
 		e, err := entryOf(c, draft, branch, tree)
@@ -102,7 +103,7 @@ func entriesOf(commits []git.Commit, draft *series.Draft, branch *series.Branch,
 }
 
 // entryOf moves tree on by one commit, and returns the patch that does the same.
-func entryOf(c git.Commit, draft *series.Draft, branch *series.Branch, tree *patch.Tree) (*series.Entry, error) {
+func entryOf(c history.Commit, draft *series.Draft, branch *series.Branch, tree *patch.Tree) (*series.Entry, error) {
 	for _, prefix := range []string{"fixup! ", "squash! ", "amend! "} {
 		if strings.HasPrefix(c.Subject, prefix) {
 			return nil, fmt.Errorf("it is waiting to be squashed; run `git rebase -i --autosquash %s`", baseTag)
@@ -152,7 +153,7 @@ func entryOf(c git.Commit, draft *series.Draft, branch *series.Branch, tree *pat
 
 // fixOf takes the name from the trailer, else from the patch with the same
 // subject or author date, which survive an amend, else from the subject.
-func fixOf(c git.Commit, branch *series.Branch) string {
+func fixOf(c history.Commit, branch *series.Branch) string {
 	if names := c.Values(FixTrailer); len(names) > 0 {
 		return names[0]
 	}

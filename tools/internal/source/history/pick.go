@@ -1,8 +1,10 @@
-package git
+package history
 
 import (
 	"errors"
 	"fmt"
+	"go/parser"
+	"go/token"
 	"io"
 	"maps"
 	"path"
@@ -12,11 +14,9 @@ import (
 
 	gogit "github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/port/merge"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 )
 
@@ -36,14 +36,9 @@ type Picked struct {
 
 // Pick reads a commit, or a range A..B with no merge in it. It skips empty commits.
 func Pick(dir, revisions string) (*Picked, error) {
-	repo, err := gogit.PlainOpen(dir) // finds a bare one too
-	if err == nil {
-		_, err = repo.Head()
-	}
+	repo, err := open(dir)
 	if err != nil {
-		if repo, err = gogit.PlainOpenWithOptions(dir, &gogit.PlainOpenOptions{DetectDotGit: true, EnableDotGitCommonDir: true}); err != nil {
-			return nil, err
-		}
+		return nil, err
 	}
 	commits, err := commitsIn(repo, revisions)
 	if err != nil {
@@ -77,27 +72,16 @@ func Pick(dir, revisions string) (*Picked, error) {
 	return picked, err
 }
 
-func commitAt(repo *gogit.Repository, revision string) (*object.Commit, error) {
-	if revision == "" {
-		revision = "HEAD"
-	}
-	hash, err := repo.ResolveRevision(plumbing.Revision(revision))
-	if err != nil {
-		return nil, fmt.Errorf("there is no commit %q: %w", revision, err)
-	}
-	return repo.CommitObject(*hash)
-}
-
 func commitsIn(repo *gogit.Repository, revisions string) ([]*object.Commit, error) {
 	from, to, isRange := strings.Cut(revisions, "..")
 	if strings.HasPrefix(to, ".") {
 		return nil, errors.New("a range has two dots, as in A..B")
 	}
-	start, err := commitAt(repo, from)
+	start, err := Resolve(repo, from)
 	if err != nil || !isRange {
 		return []*object.Commit{start}, err
 	}
-	c, err := commitAt(repo, to)
+	c, err := Resolve(repo, to)
 	if err != nil {
 		return nil, err
 	}
@@ -145,56 +129,22 @@ func parentTree(c *object.Commit) (*object.Tree, error) {
 
 // patchOf also puts the files that the commit changes into changed.
 func patchOf(c *object.Commit, parent *object.Tree, changed map[string]*patch.File) (*patch.Patch, error) {
-	tree, err := c.Tree()
-	if err != nil {
-		return nil, err
-	}
-	changes, err := object.DiffTree(parent, tree)
+	commit, err := read(c, parent)
 	if err != nil {
 		return nil, err
 	}
 	before, after := patch.NewTree(fstest.MapFS{}), patch.NewTree(fstest.MapFS{})
-	for _, change := range changes {
-		name := max(change.From.Name, change.To.Name) // one is empty, or they are equal
-		if change.From.TreeEntry.Mode == filemode.Submodule || change.To.TreeEntry.Mode == filemode.Submodule {
-			return nil, fmt.Errorf("it changes the submodule %s, which a patch cannot hold", name)
-		}
-		old, oldErr := fileAt(parent, name)
-		f, err := fileAt(tree, name)
-		if err := errors.Join(patch.CheckPath(name), oldErr, err); err != nil {
+	for name, f := range commit.Files {
+		old, err := FileAt(parent, name)
+		if err := errors.Join(patch.CheckPath(name), err); err != nil {
 			return nil, err
 		}
 		before.Set(name, old)
 		after.Set(name, f)
 		changed[name] = f
 	}
-	header := patch.Header{Author: c.Author.Name, Email: c.Author.Email, Date: c.Author.When}
-	header.SetMessage(fmt.Sprintf("%s\n\n(cherry picked from commit %s)", strings.TrimSpace(c.Message), c.Hash))
-	return patch.Between(header, before, after)
-}
-
-// fileAt returns nil where there is no file.
-func fileAt(tree *object.Tree, name string) (*patch.File, error) {
-	entry, err := tree.FindEntry(name)
-	if errors.Is(err, object.ErrEntryNotFound) || errors.Is(err, object.ErrDirectoryNotFound) || err == nil && !entry.Mode.IsFile() {
-		return nil, nil
-	}
-	var f *object.File
-	if err == nil {
-		f, err = tree.TreeEntryFile(entry)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	if f.Size > patch.MaxSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, patch.MaxSize>>20)
-	}
-	mode := patch.Regular
-	if f.Mode == filemode.Executable || f.Mode == filemode.Symlink {
-		mode = patch.Mode(f.Mode)
-	}
-	text, err := f.Contents()
-	return &patch.File{Data: []byte(text), Mode: mode}, err
+	commit.SetMessage(fmt.Sprintf("%s\n\n(cherry picked from commit %s)", strings.TrimSpace(c.Message), c.Hash))
+	return patch.Between(commit.Header, before, after)
 }
 
 func surroundings(tree *object.Tree, changed map[string]*patch.File) (map[string]*patch.File, error) {
@@ -204,8 +154,9 @@ func surroundings(tree *object.Tree, changed map[string]*patch.File) (map[string
 			continue
 		}
 		dirs[path.Dir(name)] = true
-		for _, imported := range merge.Imports(string(f.Bytes())) {
-			if inner, ok := strings.CutPrefix(imported.Path, source.Module+"/"); ok {
+		parsed, _ := parser.ParseFile(token.NewFileSet(), name, append([]byte{}, f.Bytes()...), parser.ImportsOnly) // what does not parse has no imports
+		for _, imported := range parsed.Imports {
+			if inner, ok := strings.CutPrefix(strings.Trim(imported.Path.Value, "\"`"), source.Module+"/"); ok {
 				dirs[inner] = true
 			}
 		}
@@ -226,7 +177,7 @@ func surroundings(tree *object.Tree, changed map[string]*patch.File) (map[string
 	}
 	files := map[string]*patch.File{}
 	for _, name := range append(names, "go.mod") {
-		f, err := fileAt(tree, name)
+		f, err := FileAt(tree, name)
 		if err != nil {
 			return nil, err
 		}

@@ -1,4 +1,4 @@
-package git
+package edit
 
 import (
 	"bytes"
@@ -9,10 +9,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 )
 
 // litter matches the stray files that building and editing leave in a work tree.
@@ -23,7 +23,7 @@ type Unmerged [3]*patch.File
 
 // Stop leaves the work tree as a cherry-pick that conflicts does: with the files
 // written, or deleted if nil, and all staged but the unmerged ones.
-func (r Repo) Stop(ctx context.Context, files map[string]*patch.File, unmerged map[string]Unmerged) error {
+func Stop(ctx context.Context, r git.Repo, files map[string]*patch.File, unmerged map[string]Unmerged) error {
 	root, err := os.OpenRoot(r.Dir) // no link can lead a write outside it
 	if err != nil {
 		return err
@@ -31,7 +31,7 @@ func (r Repo) Stop(ctx context.Context, files map[string]*patch.File, unmerged m
 	defer root.Close()
 	var index strings.Builder
 	for name, f := range files {
-		if err := replace(root, name, f); err != nil {
+		if err := replaceFile(root, name, f); err != nil {
 			return err
 		}
 		stages := []*patch.File{f}
@@ -56,7 +56,7 @@ func (r Repo) Stop(ctx context.Context, files map[string]*patch.File, unmerged m
 	return os.WriteFile(filepath.Join(r.Dir, ".git", "info", "exclude"), []byte(litter), 0o644)
 }
 
-func replace(root *os.Root, name string, f *patch.File) error {
+func replaceFile(root *os.Root, name string, f *patch.File) error {
 	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -70,17 +70,4 @@ func replace(root *os.Root, name string, f *patch.File) error {
 		return root.Symlink(string(f.Data), name)
 	}
 	return root.WriteFile(name, f.Data, fs.FileMode(f.Mode).Perm())
-}
-
-// ChangedSince lists the paths at which the files on disk may differ from a
-// commit's, whether they are committed, added or neither.
-func (r Repo) ChangedSince(ctx context.Context, commit string) ([]string, error) {
-	tracked, err := r.Text(ctx, "diff", "--name-only", "-z", "--no-renames", commit, "--")
-	if err != nil {
-		return nil, err
-	}
-	untracked, err := r.TextExcluding(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	names := strings.FieldsFunc(tracked+untracked, func(c rune) bool { return c == 0 })
-	slices.Sort(names)
-	return slices.Compact(names), err
 }
