@@ -42,3 +42,6 @@ omitted:
   memory-init-restart:
     status: not-affected
     reason: This release has no memory manager.
+  zero-device-request:
+    status: not-affected
+    reason: This release returns for a request of 0 before it looks at the devices.
