@@ -124,7 +124,7 @@ func (b *Builder) run(ctx context.Context, j job, out string) error {
 	return os.RemoveAll(scratch)
 }
 
-// goEnvironment shuts out the user's GOFLAGS and workspace, which would change the result.
+// goEnvironment ignores the user's GOFLAGS and workspace, which would change the result.
 func goEnvironment(cgo bool, arch string) []string {
 	return []string{repo.CgoSetting(cgo), "GOOS=linux", "GOARCH=" + arch, "GOWORK=off", "GOFLAGS=-mod=readonly"}
 }
@@ -160,7 +160,7 @@ func (b *Builder) goCommand(ctx context.Context, cmd proc.Cmd) error {
 	if failure, ok := errors.AsType[*proc.Error](err); ok {
 		failure.Output = messages.String() + string(out)
 		if m := toolchainFailure.FindStringSubmatch(failure.Output); m != nil {
-			return fault.HostLacks("the toolchain %s cannot be had; put it on PATH, or check build.go in branch.yaml, the network and `go env GOPROXY`\n%w", m[1], err)
+			return fault.HostLacks("cannot get the toolchain %s; put it on PATH, or check build.go in branch.yaml, the network and `go env GOPROXY`\n%w", m[1], err)
 		}
 		if downloadFailure.MatchString(failure.Output) {
 			return fault.HostLacks("a dependency cannot be downloaded; check the network and `go env GOPROXY`\n%w", err)
@@ -173,7 +173,7 @@ func (b *Builder) goCommand(ctx context.Context, cmd proc.Cmd) error {
 	return err
 }
 
-// CompileError is source that Go refuses.
+// CompileError means that Go could not compile the source.
 type CompileError struct{ Failure *proc.Error }
 
 func (e *CompileError) Error() string { return e.Failure.Error() }

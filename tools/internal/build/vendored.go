@@ -16,8 +16,8 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
-// Whole is Buildable for any source. Where a tree has copies of staging in
-// vendor/, and not links, Go reads the copies; so they get staging's changes.
+// Whole is like Buildable, but for any source. If vendor/ has copies of the staging modules instead of links, Go
+// reads the copies, so they get the changes made to staging.
 func (b *Builder) Whole(ctx context.Context, r *repo.Release, tree *patch.Tree) (*patch.Tree, error) {
 	tree, err := b.Buildable(ctx, r, tree)
 	if err != nil || !r.Source.Vendored {
@@ -94,7 +94,7 @@ func replacementsLast(list []byte) []byte {
 	return append(first, last...)
 }
 
-// vendorEnvironment keeps Go to the vendor/ of the tree in dir, and off the network.
+// vendorEnvironment makes Go use only the vendor/ of the tree in dir, and not the network.
 func vendorEnvironment(dir string) ([]string, error) {
 	env := []string{"GOFLAGS=-mod=vendor", "GOPROXY=off", "GOTOOLCHAIN=local"}
 	list, err := os.ReadFile(filepath.Join(dir, repo.VendorList))
@@ -107,7 +107,7 @@ func vendorEnvironment(dir string) ([]string, error) {
 	return env, err
 }
 
-// vendorFailure tells what is wrong with a tree's vendor/ from a mistake in its code.
+// vendorFailure distinguishes a problem in a tree's vendor/ from a mistake in its code.
 func vendorFailure(err error) error {
 	compile, ok := errors.AsType[*CompileError](err)
 	if !ok {

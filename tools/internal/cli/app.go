@@ -31,10 +31,10 @@ type app struct {
 	log       *progress.Log
 	dir       string
 	json      bool
-	source    string // of --source
+	source    string // the value of --source
 	bundleDir string // of --bundle
 
-	// started tells an error in a command from one in its command line.
+	// started is set once the command line is parsed, so that a later error is not reported as a usage error.
 	started bool
 	result  json.RawMessage // what --json prints at the end
 	repo    *series.Repo
@@ -129,7 +129,7 @@ func branchOrAll(args []string) string {
 	return args[0]
 }
 
-// oneBranch is the Args of a command that takes BRANCH alone.
+// oneBranch checks the arguments of a command that takes only BRANCH.
 func oneBranch(_ *cobra.Command, args []string) error {
 	if len(args) != 1 {
 		return fmt.Errorf("want one BRANCH, such as 1.37, and got %d arguments", len(args))

@@ -10,8 +10,8 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/build/bundle"
 )
 
-// runsTests has the commands that read the base of their BRANCH, and says which also run tests.
-// These are refused early. Any other learns what a bundle lacks when it asks for it.
+// runsTests lists the commands that read the base of their BRANCH, and says which of them also run tests. They
+// are refused early if the bundle lacks what they need. Other commands find out when they ask for it.
 var runsTests = map[string]bool{
 	"check": false, "apply": false, "build": false, "edit": false,
 	"test": true, "e2e": true, "soak": true, "verify": true,
@@ -19,7 +19,7 @@ var runsTests = map[string]bool{
 
 // registerBundle gives every command --bundle.
 func (a *app) registerBundle(root *cobra.Command) {
-	root.PersistentFlags().StringVar(&a.bundleDir, "bundle", "", "use no network, only the `DIR` that fetch wrote (default $"+bundle.EnvDir+")")
+	root.PersistentFlags().StringVar(&a.bundleDir, "bundle", "", "work offline, from the bundle that fetch wrote to `DIR` (default $"+bundle.EnvDir+")")
 }
 
 // openBundle opens the bundle that the flag or the variable names. It returns nil if neither does.

@@ -12,14 +12,14 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 )
 
-// text collects a result for people. Tabs align columns.
+// text collects human-readable output. Tabs align columns.
 type text struct{ strings.Builder }
 
 func (t *text) line(format string, args ...any) {
 	t.WriteString(fmt.Sprintf(format, args...) + "\n")
 }
 
-// indented writes lines that are no part of a table.
+// indented writes lines that are not part of a table.
 func (t *text) indented(indent, lines string) {
 	for line := range strings.SplitSeq(lines, "\n") {
 		t.line("%s%s", indent, strings.ReplaceAll(line, "\t", "  "))
@@ -41,7 +41,7 @@ func (a *app) print(value any, describe func(*text)) (err error) {
 	return w.Flush()
 }
 
-// oneOrAll is the JSON of a command on BRANCH: an object, or for "all" an array.
+// oneOrAll shapes the JSON result: an object for one branch, an array for "all".
 func oneOrAll[T any](args []string, results []T) any {
 	if branchOrAll(args) != series.All && len(results) == 1 {
 		return results[0]

@@ -14,17 +14,17 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/git"
 )
 
-// sourceFlag adds --source, which release and releases heed.
+// sourceFlag adds --source, which release and releases then use.
 func (a *app) sourceFlag(cmd *cobra.Command) {
-	cmd.Flags().Func("source", "take Kubernetes from the checkout or tarball at `PATH`, and not from the Go module", func(value string) error {
-		if a.source = value; value == "" { // a variable that is not set must not choose the module
+	cmd.Flags().Func("source", "take Kubernetes from the checkout or tarball at `PATH` instead of the Go module", func(value string) error {
+		if a.source = value; value == "" { // an unset shell variable must not silently select the module
 			return errors.New("the path is empty")
 		}
 		return nil
 	})
 }
 
-// localRelease opens --source for the one of these branches whose version it has.
+// localRelease opens --source as the base of whichever of these branches has its version.
 func (a *app) localRelease(ctx context.Context, branches []*series.Branch) (*repo.Release, error) {
 	local, err := a.openSource(ctx)
 	if err != nil {

@@ -98,7 +98,7 @@ func Open(ctx context.Context, dir string, c cache.Cache) (*Bundle, error) {
 func (b *Bundle) readManifest() error {
 	f, err := os.Open(filepath.Join(b.Dir, manifestFile))
 	if err != nil {
-		return fault.BadInput("%s is no bundle (%w); `kubequilt fetch BRANCH --out DIR` makes one", b.Dir, err)
+		return fault.BadInput("%s is not a bundle (%w); `kubequilt fetch BRANCH --out DIR` makes one", b.Dir, err)
 	}
 	defer f.Close()
 	data, err := io.ReadAll(io.LimitReader(f, maxManifestSize+1))
@@ -166,7 +166,7 @@ func (b *Bundle) GoEnv() []string {
 	if b == nil {
 		return nil
 	}
-	// Go takes an empty variable from its own configuration file, so none is empty.
+	// None of these is empty, because Go would then read its value from its own configuration file.
 	return []string{
 		"GOPROXY=" + proxyURL(filepath.Join(b.Dir, modulesDir)) + ",off", // off gives a missing module the error that Explain knows
 		"GONOPROXY=none",

@@ -57,7 +57,7 @@ func (b *Bundle) RecordModules(ctx context.Context, builder *build.Builder, work
 	if err := os.MkdirAll(ours, 0o755); err != nil {
 		return err
 	}
-	// What the user has downloaded, or heard from the checksum database, is not asked for again.
+	// Reuse the modules and checksum database answers that the user already has.
 	if _, err := os.Stat(filepath.Join(theirs, "sumdb")); err == nil {
 		if err := os.Symlink(filepath.Join(theirs, "sumdb"), filepath.Join(ours, "sumdb")); err != nil {
 			return err

@@ -113,9 +113,9 @@ func Build(ctx context.Context, b *build.Builder, r *repo.Release, o Options) (*
 // PackageVersion is the version of the deb and the rpm, such as 1.37.3+kubequilt-1.
 func (k *Kubelet) PackageVersion() string { return k.upstreamVersion() + "-" + k.revision() }
 
-// upstreamVersion is the part that dpkg and rpm compare first. Its suffix puts
-// it above the base whatever number a packager gave that, and below the next
-// release. The branch's versionSuffix stays out: changing it would upset the order.
+// upstreamVersion is the part that dpkg and rpm compare first. Its suffix sorts it above any package revision of
+// the base, and below the next release. It leaves out the branch's versionSuffix, because changing that would
+// upset the order.
 func (k *Kubelet) upstreamVersion() string {
 	return strings.ReplaceAll(strings.TrimPrefix(k.release.Base, "v"), "-", "~") + "+kubequilt"
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 )
 
-// readDirectory takes its order from a series file, the patches' numbers, a spec or their names: the first that there is.
+// readDirectory orders the patches by the first of these that exists: a series file, their numbers, a spec, their names.
 func (in *Input) readDirectory(dir string, options ReadOptions) error {
 	for _, name := range []string{"series", "debian/patches/series", "patches/series"} {
 		file := filepath.Join(dir, name)
@@ -50,7 +50,7 @@ func (in *Input) readDirectory(dir string, options ReadOptions) error {
 			in.warn("the patches have no numbers and no series file, so they are taken in the order of their names")
 		}
 	case len(others) > 0:
-		in.warn("left out, with no number to give them a place: %s", strings.Join(others, ", "))
+		in.warn("left out, because they have no number to order them by: %s", strings.Join(others, ", "))
 	}
 	slices.SortStableFunc(numbered, func(a, b string) int {
 		a, b = numberOf(a), numberOf(b)

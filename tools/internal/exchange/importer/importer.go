@@ -1,4 +1,4 @@
-// Package importer reads patches in the forms that packagers keep them in, and files them in a series.
+// Package importer reads patches in the forms that packagers use, and adds them to a series.
 package importer
 
 import (
@@ -18,13 +18,13 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
-// Importer files patches in one repository.
+// Importer adds patches to one repository.
 type Importer struct {
 	Repo *series.Repo
 	// Open gives a branch its base.
 	Open     func(context.Context, *series.Branch) (*repo.Release, error)
 	Position Position
-	// KeepGoing passes over a patch that does not fit, and takes the rest.
+	// KeepGoing skips a patch that does not apply, and imports the rest.
 	KeepGoing bool
 	DryRun    bool
 }
@@ -50,7 +50,7 @@ type run struct {
 	comments string
 }
 
-// Import puts the patches that fit into a branch's series. The report's Err tells of those that do not.
+// Import puts the patches that fit into a branch's series. The report's Err describes those that do not.
 func (im *Importer) Import(ctx context.Context, in *Input, branch string) (report *Report, err error) {
 	err = im.Repo.Change(ctx, im.DryRun, func(tx *txn.Tx) error {
 		report, err = im.importLocked(ctx, tx, in, branch)
@@ -156,7 +156,7 @@ func (r *run) keep(e *series.Entry) error {
 // take applies an item and returns its entry, or nil if it is left out.
 func (r *run) take(it *item) (*series.Entry, error) {
 	p := *it.Patch
-	// A bare diff has nothing to say against the header, nor have the stand-ins of an export.
+	// A diff with no header does not replace the stored header, and neither do an export's placeholders.
 	if it.old != nil && (p.Header == patch.Header{} || p.Header.Format() == exporter.Header(r.release.Branch, it.old).Format()) {
 		p.Header = it.old.Patch.Header
 	} else {
@@ -253,7 +253,7 @@ func (r *run) applyAsStored(fix string, p *patch.Patch) (e *series.Entry, err er
 	return e, nil
 }
 
-// cause is why Push refused a patch, without its advice on mending a series where that can be had.
+// cause returns why Push refused a patch, if possible without Push's advice on repairing a series.
 func (r *run) cause(e *series.Entry, refusal error) error {
 	return cmp.Or(r.tree.Clone().Apply(e.Patch), refusal)
 }

@@ -50,12 +50,12 @@ type Input struct {
 // incoming is one patch of an Input.
 type incoming struct {
 	*patch.Patch
-	source        string // what the user knows it by
+	source        string // the name to show to the user
 	file          string // empty unless it is a file of its own
 	above, beside string // comments
 }
 
-// ReadOptions say what an input does not say itself.
+// ReadOptions supply what an input does not specify itself.
 type ReadOptions struct {
 	// Strip is the -pN of patches that no series or spec lists.
 	Strip int
@@ -73,7 +73,7 @@ var (
 	cherryPick      = regexp.MustCompile(`\n*\(cherry picked from commit [0-9a-f]+\)$`)
 )
 
-// Read reads the patches at a path, and tells their form by their content.
+// Read reads the patches at a path, and detects their form from their content.
 func Read(path string, options ReadOptions) (*Input, error) {
 	in := &Input{}
 	info, err := os.Stat(path)
@@ -130,7 +130,7 @@ func (in *Input) readFile(path string, options ReadOptions) error {
 	}
 	err = in.readSeries(path, data)
 	if err != nil && len(in.patches) == 0 && !strings.Contains(filepath.Base(path), "series") {
-		return fmt.Errorf("%s is no patch, mbox or spec file, since it holds no unified diff and no PatchN: line\nRead as a quilt series: %w", path, err)
+		return fmt.Errorf("%s is not a patch, mbox or spec file, since it holds no unified diff and no PatchN: line\nRead as a quilt series: %w", path, err)
 	}
 	return err
 }
@@ -236,7 +236,7 @@ func (in *Input) addFile(fsys fs.FS, dir string, line series.Line) error {
 
 func (in *Input) add(p *incoming) error {
 	if in.patches = append(in.patches, p); len(in.patches) > maxPatches {
-		return fmt.Errorf("there are more than the limit of %d patches for one import", maxPatches)
+		return fmt.Errorf("one import has a limit of %d patches, and there are more", maxPatches)
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 // topDirectories are where Kubernetes keeps what patches change.
 var topDirectories = []string{"pkg", "cmd", "plugin", "test", "hack", "build", "cluster", "api", "staging", "vendor"}
 
-// wrongLevel is advice for a patch whose first old file is found at another -pN, or else empty.
+// wrongLevel returns advice if the patch's first old file exists at another -pN, and "" otherwise.
 func wrongLevel(t *patch.Tree, p *patch.Patch) string {
 	has := func(name string) bool {
 		f, err := t.Read(name)

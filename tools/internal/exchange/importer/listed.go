@@ -61,7 +61,7 @@ func (in *Input) addListed(list string, lines []series.Line, dirs ...string) err
 	return nil
 }
 
-// addConfined follows no link out of dir.
+// addConfined adds a patch file, and refuses a link that leads out of dir.
 func (in *Input) addConfined(dir string, line series.Line) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {

@@ -35,7 +35,7 @@ type macro struct {
 
 // macros expands the simple macros of a spec. It runs nothing.
 type macros struct {
-	given   map[string]string // by the user, who takes one away with an empty value
+	given   map[string]string // set by the user; an empty value undefines a macro
 	defined map[string]macro
 	work    int
 }
@@ -143,7 +143,7 @@ func truth(is bool) string {
 	return "0"
 }
 
-// holds decides the condition of an %if, whose syntax is nearly Go's.
+// holds evaluates the condition of an %if, whose syntax is nearly Go's.
 func (m *macros) holds(condition string) (bool, error) {
 	text, err := m.expand(condition, 0)
 	if err != nil {

@@ -15,7 +15,7 @@ type Position struct {
 	Before, After string
 }
 
-// slot is a place in the new series: for a patch that is imported, or for one that is not concerned.
+// slot is a place in the new series: for a patch that is imported, or for one that the import does not affect.
 type slot struct {
 	item  *item
 	entry *series.Entry

@@ -20,7 +20,7 @@ var (
 	stripInShell = regexp.MustCompile(`\s-\w*p ?(\d)\b`)
 )
 
-// command follows a line of %prep that applies patches.
+// command interprets a line of %prep that applies patches.
 func (r *specReader) command(line string, words []string) error {
 	m := patchCommand.FindStringSubmatch(words[0])
 	if m == nil {
@@ -44,7 +44,7 @@ func (r *specReader) command(line string, words []string) error {
 		return nil
 	}
 	if r.applies = true; flags.Changed("R") || flags.Changed("d") {
-		return fmt.Errorf("%s with -R or -d has no equal in a series; write the patch forwards, from the top of the tree", words[0])
+		return fmt.Errorf("%s with -R or -d has no equivalent in a series; write the patch forwards, from the top of the tree", words[0])
 	}
 	err := r.innermost().undecided
 	number := func(text string, otherwise int) int {
@@ -80,7 +80,7 @@ func (r *specReader) command(line string, words []string) error {
 	return err
 }
 
-// shell follows a line such as `patch -p1 < %{PATCH1}` or `git am %{patches}`.
+// shell interprets a line such as `patch -p1 < %{PATCH1}` or `git am %{patches}`.
 func (r *specReader) shell(line string) error {
 	uses := patchInShell.FindAllStringSubmatch(strings.ReplaceAll(line, "%%", ""), -1)
 	if len(uses) == 0 || !shellApplies.MatchString(line) {

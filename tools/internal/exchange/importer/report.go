@@ -51,7 +51,7 @@ type Report struct {
 	misfit error
 }
 
-// Err tells of the first patch that did not fit, and is nil if all did.
+// Err describes the first patch that did not fit, and is nil if all did.
 func (r *Report) Err() error { return r.misfit }
 
 func (r *Report) noteMisfit(it *item, cause error, levelHint string, keepGoing bool) {

@@ -25,7 +25,7 @@ var (
 	guardedPatch = regexp.MustCompile(`(?i)^%\{[!?]+\w+:\s*(patch\d*\s*:|%(auto)?patch)`)
 )
 
-// specReader follows an RPM spec as far as its patches go.
+// specReader interprets the parts of an RPM spec that concern its patches.
 type specReader struct {
 	macros
 	number     int // of the line
@@ -158,7 +158,7 @@ func (r *specReader) read(line string) error {
 	return nil
 }
 
-// conditional follows %if and its kin, and reports whether the line is one.
+// conditional interprets %if and the related directives, and reports whether the line is one of them.
 func (r *specReader) conditional(words []string) (bool, error) {
 	kind, continues := words[0], strings.HasPrefix(words[0], "%el") || words[0] == "%endif"
 	if continues && kind != "%else" && kind != "%endif" {
@@ -231,7 +231,7 @@ func (r *specReader) expanded(text string) macro {
 	return macro{body: body, literal: true, err: err}
 }
 
-// define keeps a fault for later, since most macros have nothing to do with patches.
+// define defers any error until the macro is used, because most macros have nothing to do with patches.
 func (r *specReader) define(name string, m macro) {
 	m.err = cmp.Or(r.innermost().undecided, m.err)
 	r.defined[name] = m
@@ -258,7 +258,7 @@ func (r *specReader) declare(digits, value, comments string) error {
 	case r.byNumber[n] != nil:
 		return fmt.Errorf("there is a Patch%d on line %d already", n, r.byNumber[n].Number)
 	case len(r.declared) == maxPatches:
-		return fmt.Errorf("there are more than the limit of %d patches for one import", maxPatches)
+		return fmt.Errorf("one import has a limit of %d patches, and there are more", maxPatches)
 	}
 	p := &specPatch{Line: series.Line{Path: name, Number: r.number, Above: comments}, n: n}
 	r.declared, r.byNumber[n], r.next = append(r.declared, p), p, max(r.next, n+1)

@@ -118,7 +118,7 @@ func (h Host) CanRunNode(branch *series.Branch) error {
 	return Lacks(h.machineFindings([]*series.Branch{branch}))
 }
 
-// Lacks is an error that names each unmet need and its cure, or nil.
+// Lacks returns an error that names each unmet need and how to meet it, or nil.
 func Lacks(findings []Finding) error {
 	var lacks []error
 	for _, f := range findings {

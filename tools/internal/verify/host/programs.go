@@ -18,7 +18,7 @@ import (
 
 const debCacheKind = "debian"
 
-// nodePackage is programs that are shipped together.
+// nodePackage is a set of programs that are shipped together.
 type nodePackage struct {
 	debian   string
 	programs []string // the first is the package's name elsewhere

@@ -59,7 +59,7 @@ func (s *Suite) Survey(ctx context.Context, target Target, filter Filter) (Surve
 		case origin != Patched && role.Kind == contract.Feature:
 			role.Skip = "a feature spec runs on the patched kubelet only"
 		case origin == Foreign && role.WithStock && role.From == 0:
-			role.Skip = "it swaps with the branch's stock kubelet, which a given one need not be built from"
+			role.Skip = "it switches to and from the branch's stock kubelet, and the given kubelet may be built from another source"
 		case origin == Foreign: // the series says nothing about what another vendor's kubelet has
 			role.Skip = Unsuited(role.Spec, branch, filter)
 		}
@@ -104,8 +104,8 @@ func (s *Survey) note(fix string, result contract.Result) {
 	}
 }
 
-// noteUntested lists the branch's defects that no spec has looked for, so that
-// their absence from the table is not taken for their absence from the kubelet.
+// noteUntested lists the branch's defects that no spec has looked for. If they were missing from the table, a
+// reader would think that the kubelet does not have them.
 func (s *Survey) noteUntested(branch *series.Branch) {
 	for _, e := range branch.Entries {
 		if !e.HasProof() || slices.ContainsFunc(s.Defects, func(d Defect) bool { return d.Fix == e.Fix }) {

@@ -59,7 +59,7 @@ func Find(path string) ([]string, error) {
 func Load(file string) (*Result, error) {
 	r, err := load(file)
 	if err != nil {
-		return nil, fault.BadInput("%s is no report of `kubequilt verify`: %w", file, err)
+		return nil, fault.BadInput("%s is not a report of `kubequilt verify`: %w", file, err)
 	}
 	return &Result{Report: r, Dir: filepath.Dir(file)}, nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
 )
 
-// State is how a branch or a fix stands today: a Verdict, a series.Status, or one of these.
+// State is the current state of a branch or a fix: a Verdict, a series.Status, or one of these.
 type State string
 
 // The states that stand in for a verdict that would mislead.
@@ -48,7 +48,7 @@ func (r *Result) NeedsVersion(b *series.Branch) bool {
 	return r.Series == "" && r.Error == "" && r.Source == nil && r.Base == b.Base
 }
 
-// doubt says why no verdict of the result holds for the branch as it is now, if none does.
+// doubt explains why the result's verdicts do not hold for the branch as it is now, if that is the case.
 func (r *Result) doubt(b *series.Branch) (State, string) {
 	const changed = "The series has changed since this run. The patches shown are today's."
 	switch {
@@ -91,7 +91,7 @@ func (r *Report) covers(fix string) bool {
 	return slices.Contains(r.Unproven, fix) || slices.ContainsFunc(r.Proofs, func(t *Test) bool { return t.Fix == fix })
 }
 
-// standing is what some of a result's tests amount to today, given a verdict that they cannot better.
+// standing returns the current state of some of a result's tests. It is never better than the given verdict.
 func (r *Result) standing(b *series.Branch, best Verdict, tests []*Test) (State, string) {
 	if state, why := r.doubt(b); state != "" {
 		return state, why

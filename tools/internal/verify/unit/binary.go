@@ -29,8 +29,8 @@ type workspace struct {
 	goEnv []string
 }
 
-// newWorkspace writes the part of tree below sub. Root's tests run as nobody:
-// upstream's use paths such as /var/lib/kubelet, which may belong to a live kubelet.
+// newWorkspace writes the part of tree below sub. If the caller is root, tests run as the user "nobody":
+// upstream's tests use paths such as /var/lib/kubelet, which may belong to a live kubelet.
 func (r Runner) newWorkspace(tree *patch.Tree, sub string) (*workspace, error) {
 	dir, err := os.MkdirTemp(tempDir(), "") // short, since tests put sockets below it
 	if err != nil {
@@ -57,7 +57,7 @@ func (w *workspace) add(tree *patch.Tree, sub string) error {
 	return safefile.Chown(w.dir, nobody, nobody)
 }
 
-// tempDir is TMPDIR, unless that is root's own, which nobody could not enter.
+// tempDir is TMPDIR, unless that is private to root, so that the user "nobody" could not enter it.
 func tempDir() string {
 	for dir := os.TempDir(); os.Geteuid() == 0 && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if info, err := os.Stat(dir); err == nil && info.Mode()&0o001 == 0 {
@@ -88,7 +88,7 @@ type testResult struct {
 
 // run runs a test binary in its package's directory.
 func (w *workspace) run(ctx context.Context, binary, dir string, flags ...string) (testRun, error) {
-	local := filepath.Join(w.dir, filepath.Base(binary)) // the cache may be closed to nobody
+	local := filepath.Join(w.dir, filepath.Base(binary)) // the user "nobody" may have no access to the cache
 	if err := safefile.Copy(binary, local); err != nil {
 		return testRun{}, err
 	}

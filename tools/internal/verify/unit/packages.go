@@ -37,7 +37,7 @@ type Package struct {
 	Log           string   `json:"log"`
 }
 
-// Packages runs the tests of every package that the series touches and only matches.
+// Packages runs the tests of every package that the series touches and that matches the pattern only.
 func (r Runner) Packages(ctx context.Context, only *regexp.Regexp, logDir string) ([]Package, error) {
 	tree, err := r.Release.Patched()
 	if err != nil {
@@ -97,7 +97,7 @@ func (p *Package) count(ctx context.Context, run testRun, stock *side) error {
 // upstream's fail only now and then, so one that passes gets more tries.
 func (s *side) alsoFailing(ctx context.Context, dir string, names []string) ([]string, error) {
 	if files, err := s.tree.List(dir); err != nil || len(files) == 0 {
-		return nil, err // that a new package does not compile on stock excuses nothing
+		return nil, err // a new package does not compile on stock, but that does not excuse its failures
 	}
 	only := slices.Clone(names)
 	if slices.Contains(names, outsideTests) {
@@ -179,7 +179,7 @@ func (s *side) test(ctx context.Context, dir string, only []string, announce boo
 	if err == nil && s.workspace == nil {
 		s.workspace, err = s.newWorkspace(s.tree, ".")
 	}
-	if err == nil && !s.Release.Source.Vendored && strings.HasPrefix(dir, source.StagingDir) { // no listing from above shows all of it
+	if err == nil && !s.Release.Source.Vendored && strings.HasPrefix(dir, source.StagingDir) { // a listing of a parent directory does not show all of it
 		err = s.workspace.add(s.tree, dir)
 	}
 	if err != nil {
