@@ -107,7 +107,7 @@ func TestReadRefuses(t *testing.T) {
 		"in/series.up": "leaves the directory", "in/series.windows": "leaves the directory", "in/series.absolute": "leaves the directory",
 		"in/series.link": "escapes", "in/series.missing": ":2: there is no file gone.patch", "in/series.twice": "on line 1 already",
 		"in/series.cut": "cut.patch: line", "in/series.empty": "holds no patch", "in/series.huge": "limit of 128 MiB",
-		"in/up.spec": "leaves the directory", "in/notes": "is no patch, mbox or spec", "in/packed": "unpack it",
+		"in/up.spec": "leaves the directory", "in/notes": "is not a patch, mbox or spec", "in/packed": "unpack it",
 		"in/pasted": "lost its line breaks", "in/mbox": "mail 2", "other": "no series file", "gone": "no such file",
 	} {
 		_, err := Read(filepath.Join(dir, path), ReadOptions{Strip: 1})
