@@ -42,7 +42,7 @@ has, and + for one that only B's has. The second column is the patch's own.`,
 			if d.Message != "" {
 				d.Message = "## the message\n" + d.Message
 			}
-			// Not through print, which would turn the tabs of the code into columns.
+			// Do not use print, which would turn the tabs of the code into columns.
 			_, err := fmt.Fprintf(a.stdout, "--- %s (%s)\n+++ %s (%s)\n%s%s", args[1], variants[0].File(), args[2], variants[1].File(), d.Message, d.Changes)
 			return err
 		}),

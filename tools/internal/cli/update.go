@@ -35,15 +35,15 @@ Use --port to merge the changes into such a branch, as a backport does.`,
   kubequilt update --keep retryable-admission --take all`,
 		Args: cobra.NoArgs,
 		RunE: a.action(func(ctx context.Context, _ []string) error {
-			ours, err := a.updateSource(from)
+			builtin, err := a.updateSource(from)
 			if err != nil {
 				return err
 			}
 			if port != "" {
-				return a.conclude(a.workflow(f).Pull(ctx, port, ours, o))
+				return a.conclude(a.workflow(f).Pull(ctx, port, builtin, o))
 			}
 			o.Store, o.DryRun = a.store, f.dryRun
-			r, err := adopt.Update(ctx, a.repo, ours, o)
+			r, err := adopt.Update(ctx, a.repo, builtin, o)
 			if err != nil {
 				return err
 			}

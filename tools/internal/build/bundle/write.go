@@ -53,24 +53,24 @@ func (b *Bundle) RecordModules(ctx context.Context, builder *build.Builder, work
 	defer func() { err = errors.Join(err, removeReadOnly(scratch)) }()
 
 	modules := filepath.Join(scratch, "modules")
-	theirs, ours := filepath.Join(env.GOMODCACHE, "cache", "download"), filepath.Join(modules, "cache", "download")
-	if err := os.MkdirAll(ours, 0o755); err != nil {
+	userDownloads, bundleDownloads := filepath.Join(env.GOMODCACHE, "cache", "download"), filepath.Join(modules, "cache", "download")
+	if err := os.MkdirAll(bundleDownloads, 0o755); err != nil {
 		return err
 	}
 	// Reuse the modules and checksum database answers that the user already has.
-	if _, err := os.Stat(filepath.Join(theirs, "sumdb")); err == nil {
-		if err := os.Symlink(filepath.Join(theirs, "sumdb"), filepath.Join(ours, "sumdb")); err != nil {
+	if _, err := os.Stat(filepath.Join(userDownloads, "sumdb")); err == nil {
+		if err := os.Symlink(filepath.Join(userDownloads, "sumdb"), filepath.Join(bundleDownloads, "sumdb")); err != nil {
 			return err
 		}
 	}
 	cold := &build.Builder{
 		Cache: cache.Cache{Dir: filepath.Join(scratch, "cache")}, Log: builder.Log,
-		GoEnv: append(slices.Clone(builder.GoEnv), "GOMODCACHE="+modules, "GOPROXY="+proxyURL(theirs)+","+env.GOPROXY),
+		GoEnv: append(slices.Clone(builder.GoEnv), "GOMODCACHE="+modules, "GOPROXY="+proxyURL(userDownloads)+","+env.GOPROXY),
 	}
 	if err := work(&source.Store{Cache: cold.Cache, Log: cold.Log, GoEnv: cold.GoEnv}, cold); err != nil {
 		return err
 	}
-	return copyProxy(ours, filepath.Join(b.Dir, modulesDir))
+	return copyProxy(bundleDownloads, filepath.Join(b.Dir, modulesDir))
 }
 
 // copyProxy copies the files of a download cache that the proxy protocol serves.

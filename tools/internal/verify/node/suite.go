@@ -65,14 +65,14 @@ func (s *Suite) program(ctx context.Context, name string) (string, error) {
 // module is the suite's source: a checkout's own, or else the embedded one with
 // a vendor's e2e_node/ laid over it.
 func (s *Suite) module() (*patch.Tree, error) {
-	ours, err := fs.ReadFile(kubequilt.Files, "go.mod")
+	builtinMod, err := fs.ReadFile(kubequilt.Files, "go.mod")
 	if err != nil {
 		return nil, err
 	}
 	module := patch.NewTree(fstest.MapFS{})
-	theirs, modErr := fs.ReadFile(s.Repo.FS, "go.mod")
+	repoMod, modErr := fs.ReadFile(s.Repo.FS, "go.mod")
 	_, dirErr := fs.Stat(s.Repo.FS, suiteDir+"/cmd/suite")
-	if modErr == nil && dirErr == nil && modfile.ModulePath(theirs) == modfile.ModulePath(ours) {
+	if modErr == nil && dirErr == nil && modfile.ModulePath(repoMod) == modfile.ModulePath(builtinMod) {
 		return module, copySource(module, s.Repo.FS, "go.mod", "go.sum")
 	}
 	return module, errors.Join(copySource(module, kubequilt.Files, "go.mod", "go.sum"), copySource(module, s.Repo.FS))

@@ -15,7 +15,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
-// Selection is the part of our series that a new repository takes. An empty list takes all.
+// Selection is the part of the built-in series that a new repository takes. An empty list takes everything.
 type Selection struct {
 	Empty           bool
 	Branches, Fixes []string
@@ -98,17 +98,17 @@ func checkVacant(dir string) error {
 	return nil
 }
 
-// checkNoClash refuses another file in the place of one of ours.
+// checkNoClash refuses to overwrite a different file with a built-in one.
 func (u *update) checkNoClash() error {
 	for _, b := range u.draft.Branches {
 		for _, e := range b.Entries {
-			for _, name := range []string{u.ourBranch(b.Name).Entry(e.Fix).File(), ReadmeFile(e.Fix)} {
-				theirs, err := readOptional(u.repo, name)
-				ours, ourErr := readOptional(u.from, name)
-				if err := errors.Join(err, ourErr); err != nil {
+			for _, name := range []string{u.builtinBranch(b.Name).Entry(e.Fix).File(), ReadmeFile(e.Fix)} {
+				local, err := readOptional(u.repo, name)
+				builtin, builtinErr := readOptional(u.from, name)
+				if err := errors.Join(err, builtinErr); err != nil {
 					return err
 				}
-				if theirs != nil && !bytes.Equal(theirs, ours) {
+				if local != nil && !bytes.Equal(local, builtin) {
 					return fault.BadInput("%s exists, and nothing was written; move it away, or name another DIR", filepath.Join(u.repo.Dir, name))
 				}
 			}

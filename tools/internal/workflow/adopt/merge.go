@@ -15,39 +15,39 @@ func notTaken(fix string) series.Omission {
 	return series.Omission{Status: series.Affected, Reason: "Not taken from kubequilt; `kubequilt update --fix " + fix + "` takes it."}
 }
 
-// merge is the update of one branch. It works on copies, which a held branch throws away.
+// merge is the update of one branch. It works on copies, which are discarded if the branch is held.
 type merge struct {
 	*update
-	theirs *series.Branch
-	// offer is our branch of that name, or nil.
+	local *series.Branch
+	// offer is the built-in branch of that name, or nil.
 	offer *series.Branch
 	isNew bool
 
 	result  *series.Branch
 	taken   *BranchRecord
-	paths   map[string]string // of our files, by fix
+	paths   map[string]string // of the built-in files, by fix
 	outcome BranchReport
 }
 
-func (u *update) newMerge(theirs *series.Branch) *merge {
-	m := &merge{update: u, theirs: theirs, offer: u.ourBranch(theirs.Name), result: theirs.Clone(), paths: map[string]string{}}
-	old := u.record.Branches[theirs.Name]
+func (u *update) newMerge(local *series.Branch) *merge {
+	m := &merge{update: u, local: local, offer: u.builtinBranch(local.Name), result: local.Clone(), paths: map[string]string{}}
+	old := u.record.Branches[local.Name]
 	if old == nil {
 		old = &BranchRecord{}
 	}
 	m.taken = &BranchRecord{Build: old.Build, Patches: made(maps.Clone(old.Patches)), PortedFrom: made(maps.Clone(old.PortedFrom)), Omitted: made(maps.Clone(old.Omitted))}
-	m.outcome = BranchReport{Branch: theirs.Name, Base: theirs.Base, Status: Unchanged, Fixes: []FixReport{}}
+	m.outcome = BranchReport{Branch: local.Name, Base: local.Base, Status: Unchanged, Fixes: []FixReport{}}
 	return m
 }
 
-func (m *merge) sameBase() bool { return m.offer != nil && m.offer.Hash == m.theirs.Hash }
+func (m *merge) sameBase() bool { return m.offer != nil && m.offer.Hash == m.local.Hash }
 
 func (m *merge) say(fix string, status Status, reason string) {
 	m.outcome.Fixes = append(m.outcome.Fixes, FixReport{fix, status, reason})
 }
 
 func (m *merge) run(ctx context.Context) (err error) {
-	for _, e := range m.theirs.Entries {
+	for _, e := range m.local.Entries {
 		m.mergePatch(e)
 	}
 	if m.offer != nil {
@@ -69,30 +69,31 @@ func (m *merge) run(ctx context.Context) (err error) {
 	return m.accept()
 }
 
-// hold leaves the branch as it was, and its record such that the next update decides the same.
+// hold leaves the branch as it was, and sets its record so that the next update makes the same decision.
 func (m *merge) hold() {
 	m.outcome.Status = Held
 	if m.isNew {
-		delete(m.record.Branches, m.theirs.Name)
+		delete(m.record.Branches, m.local.Name)
 		return
 	}
 	for _, fix := range m.outcome.With(LeftOut) {
 		if dropped := m.taken.Patches[fix]; dropped != "" {
-			m.record.branch(m.theirs.Name).Patches[fix] = dropped
+			m.record.branch(m.local.Name).Patches[fix] = dropped
 		}
 	}
-	for _, e := range m.theirs.Entries {
-		if ours, from := m.counterpart(e.Fix); ours != nil && patchDigest(ours) == patchDigest(e) {
-			m.record.TookPatch(m.theirs.Name, from.Name, ours)
+	for _, e := range m.local.Entries {
+		if builtin, from := m.counterpart(e.Fix); builtin != nil && patchDigest(builtin) == patchDigest(e) {
+			m.record.TookPatch(m.local.Name, from.Name, builtin)
 		}
 	}
 }
 
-// counterpart is our patch for a fix, and the branch that has or had it. Both are nil if that branch is no more.
+// counterpart returns the built-in patch for a fix, and the branch that has or had it. Both are nil if that
+// branch no longer exists.
 func (m *merge) counterpart(fix string) (*series.Entry, *series.Branch) {
 	from := m.offer
 	if name := m.taken.PortedFrom[fix]; name != "" && (from == nil || from.Entry(fix) == nil) {
-		from = m.ourBranch(name)
+		from = m.builtinBranch(name)
 	}
 	if from == nil {
 		return nil, nil
@@ -100,75 +101,75 @@ func (m *merge) counterpart(fix string) (*series.Entry, *series.Branch) {
 	return from.Entry(fix), from
 }
 
-// mergePatch makes the three-way decision for a patch that they have.
+// mergePatch makes the three-way decision for a patch in the local series.
 func (m *merge) mergePatch(e *series.Entry) {
 	fix := e.Fix
-	ours, from := m.counterpart(fix)
-	was, theirsNow, oursNow := m.taken.Patches[fix], patchDigest(e), patchDigest(ours)
-	if from == nil || ours == nil && was == "" {
+	builtin, from := m.counterpart(fix)
+	was, localNow, builtinNow := m.taken.Patches[fix], patchDigest(e), patchDigest(builtin)
+	if from == nil || builtin == nil && was == "" {
 		if from != nil && m.sameBase() && from.Omitted[fix].Status == series.Upstream {
 			m.say(fix, Kept, "kubequilt has it as upstream on this base")
 		}
-		return // their own
+		return // the user's own patch
 	}
 	take, keep := slices.Contains(m.Take, fix), slices.Contains(m.Keep, fix)
-	if conflict := theirsNow != was && oursNow != was; conflict && !take && !keep {
+	if conflict := localNow != was && builtinNow != was; conflict && !take && !keep {
 		take, keep = slices.Contains(m.Take, series.All), slices.Contains(m.Keep, series.All)
 	}
 	switch {
-	case theirsNow == oursNow, ours != nil && bytes.Equal(e.Patch.Format(), ours.Patch.Format()):
-	case keep, oursNow == was && !take:
+	case localNow == builtinNow, builtin != nil && bytes.Equal(e.Patch.Format(), builtin.Patch.Format()):
+	case keep, builtinNow == was && !take:
 		m.say(fix, Kept, e.File()+" is your version")
-	case theirsNow != was && !take:
-		m.say(fix, Conflict, conflictReason(e, was, ours))
+	case localNow != was && !take:
+		m.say(fix, Conflict, conflictReason(e, was, builtin))
 		return
-	case ours == nil:
+	case builtin == nil:
 		m.result.Remove(fix)
 		m.say(fix, Withdrawn, from.Omitted[fix].Reason)
 	default:
-		fresh := m.copyOf(ours)
+		fresh := m.copyOf(builtin)
 		fresh.Above, fresh.Beside = e.Above, e.Beside
 		*m.result.Entry(fix) = *fresh
 		m.say(fix, Updated, "")
 	}
-	if m.taken.forget(fix); ours != nil {
-		m.taken.took(m.theirs.Name, from.Name, ours)
+	if m.taken.forget(fix); builtin != nil {
+		m.taken.took(m.local.Name, from.Name, builtin)
 	}
 }
 
-func conflictReason(theirs *series.Entry, was string, ours *series.Entry) string {
+func conflictReason(local *series.Entry, was string, builtin *series.Entry) string {
 	switch {
 	case was == "":
-		return theirs.File() + " differs from kubequilt's, and no record says who changed it"
-	case ours == nil:
-		return "you changed or ported " + theirs.File() + ", and kubequilt has withdrawn it"
+		return local.File() + " differs from kubequilt's, and no record says who changed it"
+	case builtin == nil:
+		return "you changed or ported " + local.File() + ", and kubequilt has withdrawn it"
 	}
-	return "you changed or ported " + theirs.File() + ", and kubequilt has changed it too"
+	return "you changed or ported " + local.File() + ", and kubequilt has changed it too"
 }
 
-// copyOf is one of our entries with no file yet.
-func (m *merge) copyOf(ours *series.Entry) *series.Entry {
-	e := *ours
-	e.Path, m.paths[e.Fix] = "", ours.Path
+// copyOf copies a built-in entry. The copy has no file yet.
+func (m *merge) copyOf(builtin *series.Entry) *series.Entry {
+	e := *builtin
+	e.Path, m.paths[e.Fix] = "", builtin.Path
 	if !m.sameBase() { // it will be ported
-		m.paths[e.Fix] = e.Fix + "/" + m.theirs.Name + ".patch"
+		m.paths[e.Fix] = e.Fix + "/" + m.local.Name + ".patch"
 	}
 	return &e
 }
 
-// ownOmission reports whether they wrote why the branch lacks a fix.
+// ownOmission reports whether the user wrote why the branch lacks a fix.
 func (m *merge) ownOmission(fix string) bool {
-	why, ok := m.theirs.Omitted[fix]
+	why, ok := m.local.Omitted[fix]
 	return ok && omissionDigest(why) != m.taken.Omitted[fix] && why != notTaken(fix)
 }
 
-// dropped reports whether they took a fix out, or may have before there was a record.
+// dropped reports whether the user took a fix out, or may have done so before there was a record.
 func (m *merge) dropped(fix string) bool {
-	_, explained := m.theirs.Omitted[fix]
+	_, explained := m.local.Omitted[fix]
 	return m.taken.Patches[fix] != "" || m.ownOmission(fix) || !explained && m.record.NewFixes == Every && slices.Contains(m.known, fix)
 }
 
-// addFixes brings in those of ours that the branch lacks and should have.
+// addFixes adds the built-in fixes that the branch lacks and should have.
 func (m *merge) addFixes() {
 	wanted, requiredBy := map[string]bool{}, map[string]string{}
 	require := func(e *series.Entry) {
@@ -193,7 +194,7 @@ func (m *merge) addFixes() {
 		case m.result.Entry(fix) != nil:
 		case wanted[fix]:
 			m.result.Entries = slices.Insert(m.result.Entries, m.placeFor(i), m.copyOf(e))
-			m.taken.took(m.theirs.Name, m.offer.Name, e)
+			m.taken.took(m.local.Name, m.offer.Name, e)
 			delete(m.result.Omitted, fix)
 			delete(m.taken.Omitted, fix)
 			reason := ""
@@ -205,15 +206,15 @@ func (m *merge) addFixes() {
 			if m.taken.Patches[fix] != patchDigest(e) {
 				m.say(fix, LeftOut, fmt.Sprintf("your series had left it out; `kubequilt update --fix %s` takes it", fix))
 			}
-			m.taken.took(m.theirs.Name, m.offer.Name, e)
-		case m.theirs.Omitted[fix] != notTaken(fix):
+			m.taken.took(m.local.Name, m.offer.Name, e)
+		case m.local.Omitted[fix] != notTaken(fix):
 			m.say(fix, LeftOut, fmt.Sprintf("not chosen; `kubequilt update --fix %s` takes it", fix))
 		}
 	}
 }
 
-// placeFor is where the offer's i'th patch goes: after those of ours that precede
-// it, or else before the first of ours, or else last.
+// placeFor returns the position for the offer's i'th patch: after the built-in patches that precede it, or else
+// before the first built-in patch, or else last.
 func (m *merge) placeFor(i int) int {
 	entries := m.result.Entries
 	for at, e := range slices.Backward(entries) {
@@ -227,12 +228,12 @@ func (m *merge) placeFor(i int) int {
 	return len(entries)
 }
 
-// rank is a fix's place in our series, or -1.
+// rank is a fix's position in the built-in series, or -1.
 func (m *merge) rank(e *series.Entry) int {
 	return slices.Index(m.offer.Entries, m.offer.Entry(e.Fix))
 }
 
-// mergeOmissions follows our reasons for the fixes that the branch lacks, but for those that they wrote.
+// mergeOmissions updates the reasons why the branch lacks fixes, except those that the user wrote.
 func (m *merge) mergeOmissions() {
 	fixes := slices.AppendSeq(slices.Collect(maps.Keys(m.offer.Omitted)), maps.Keys(m.taken.Omitted))
 	for _, e := range m.offer.Entries {
@@ -247,7 +248,7 @@ func (m *merge) mergeOmissions() {
 		switch {
 		case m.result.Entry(fix) != nil:
 			delete(m.taken.Omitted, fix)
-		case m.ownOmission(fix) && omissionDigest(m.theirs.Omitted[fix]) != omissionDigest(why):
+		case m.ownOmission(fix) && omissionDigest(m.local.Omitted[fix]) != omissionDigest(why):
 		case why.Status == "":
 			delete(m.result.Omitted, fix)
 			delete(m.taken.Omitted, fix)
@@ -259,33 +260,33 @@ func (m *merge) mergeOmissions() {
 
 // accept puts the result into the draft and the record.
 func (m *merge) accept() error {
-	name := m.theirs.Name
+	name := m.local.Name
 	if m.isNew {
 		m.outcome.Status = Added
-		if err := m.draft.Add(m.theirs); err != nil {
+		if err := m.draft.Add(m.local); err != nil {
 			return err
 		}
 	}
 	if err := m.writeOmissions(); err != nil {
 		return err
 	}
-	*m.theirs = *m.result
+	*m.local = *m.result
 	switch {
 	case m.sameBase():
-		ours, err := buildDigest(m.offer)
+		builtin, err := buildDigest(m.offer)
 		if err != nil {
 			return fmt.Errorf("in %s: %w", m.from.Dir, err)
 		}
-		theirs, err := buildDigest(m.theirs)
+		local, err := buildDigest(m.local)
 		if err != nil {
 			return err
 		}
-		if ours != m.taken.Build && ours != theirs {
+		if builtin != m.taken.Build && builtin != local {
 			m.warn("%s: kubequilt's build settings or lock are new, and yours are kept; `kubequilt init DIR --branch %s` writes the built-in ones to compare with", name, name)
 		}
-		m.taken.Build = ours
+		m.taken.Build = builtin
 	case m.offer != nil:
-		m.warn("%s is on %s, and kubequilt's on %s; `kubequilt rebase %s --onto %s` moves it", name, m.theirs.Base, m.offer.Base, name, m.offer.Base)
+		m.warn("%s is on %s, and kubequilt's on %s; `kubequilt rebase %s --onto %s` moves it", name, m.local.Base, m.offer.Base, name, m.offer.Base)
 	}
 	if m.offer != nil || len(m.taken.Patches) > 0 {
 		m.record.Branches[name] = m.taken
@@ -294,11 +295,11 @@ func (m *merge) accept() error {
 }
 
 func (m *merge) writeOmissions() error {
-	before, after := m.theirs.Omitted, m.result.Omitted
+	before, after := m.local.Omitted, m.result.Omitted
 	if maps.Equal(before, after) {
 		return nil
 	}
-	f, err := m.theirs.ConfigFile()
+	f, err := m.local.ConfigFile()
 	if err != nil {
 		return err
 	}
@@ -316,7 +317,7 @@ func (m *merge) writeOmissions() error {
 	if err != nil {
 		return err
 	}
-	if m.draft.SetFile(series.Path(m.theirs.Name, "branch.yaml"), data); m.outcome.Status == Unchanged {
+	if m.draft.SetFile(series.Path(m.local.Name, "branch.yaml"), data); m.outcome.Status == Unchanged {
 		m.outcome.Status = Updated
 	}
 	return nil

@@ -7,7 +7,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 )
 
-// Offer is one of our patches, and the branch that it is written for.
+// Offer is a built-in patch, and the branch that it is written for.
 type Offer struct {
 	Entry *series.Entry
 	From  *series.Branch
@@ -36,8 +36,8 @@ func PlanPort(ctx context.Context, repo, from *series.Repo, branch string, o Opt
 	incoming, m := u.report.Branches[0].With(Added, Updated), u.newMerge(b)
 	for _, e := range b.Entries {
 		if slices.Contains(incoming, e.Fix) {
-			ours, from := m.counterpart(e.Fix)
-			offers = append(offers, Offer{ours, from})
+			builtin, from := m.counterpart(e.Fix)
+			offers = append(offers, Offer{builtin, from})
 		}
 	}
 	r, err := u.finish()

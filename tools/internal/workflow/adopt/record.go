@@ -1,5 +1,6 @@
 // Package adopt puts kubequilt's series into a vendor's repository, and brings
-// newer ones later. "Ours" is what kubequilt offers, and "theirs" the vendor's.
+// newer ones later. "Built-in" is what kubequilt offers, from its binary or from a
+// checkout, and "local" is the vendor's repository.
 package adopt
 
 import (
@@ -29,7 +30,7 @@ const (
 	digestLength = 16
 )
 
-// Scope says whether what is new comes in unasked. It is empty where that is not known yet.
+// Scope says whether new branches or fixes are added automatically. It is empty if that is not known yet.
 type Scope string
 
 // The scopes.
@@ -45,7 +46,7 @@ type Record struct {
 	NewFixes    Scope `yaml:"newFixes,omitempty"`
 	// Chosen fixes are wanted on every branch.
 	Chosen []string `yaml:"chosen,omitempty"`
-	// Sources are the states of our series that were pulled, oldest first.
+	// Sources are the states of the built-in series that were pulled, oldest first.
 	Sources  []string                 `yaml:"sources,flow,omitempty"`
 	Branches map[string]*BranchRecord `yaml:"branches,omitempty"`
 	Readmes  map[string]string        `yaml:"readmes,omitempty"`
@@ -53,10 +54,10 @@ type Record struct {
 
 // BranchRecord is what one branch took, by fix.
 type BranchRecord struct {
-	// Build is our settings and lock.
+	// Build is the digest of the built-in settings and lock.
 	Build   string            `yaml:"build,omitempty"`
 	Patches map[string]string `yaml:"patches,omitempty"`
-	// PortedFrom names our branch, for a patch that came from one of another name.
+	// PortedFrom names the built-in branch that a patch came from, if that is not this branch.
 	PortedFrom map[string]string `yaml:"portedFrom,omitempty"`
 	// Omitted is the omissions in branch.yaml that the vendor did not write.
 	Omitted map[string]string `yaml:"omitted,omitempty"`
@@ -131,7 +132,7 @@ func (r *Record) branch(name string) *BranchRecord {
 	return b
 }
 
-// TookPatch notes that a branch got e from our branch from.
+// TookPatch notes that a branch got e from the built-in branch from.
 func (r *Record) TookPatch(branch, from string, e *series.Entry) {
 	r.branch(branch).took(branch, from, e)
 }
@@ -148,34 +149,34 @@ func (b *BranchRecord) forget(fix string) {
 	delete(b.PortedFrom, fix)
 }
 
-// TookReadme notes that a fix got our README.
+// TookReadme notes that a fix got the built-in README.
 func (r *Record) TookReadme(fix string, data []byte) { r.Readmes[fix] = textDigest(data) }
 
-// TookBranch notes that a branch starts with the settings, lock and omissions of ours.
-func (r *Record) TookBranch(ours *series.Branch) (err error) {
-	delete(r.Branches, ours.Name)
-	b := r.branch(ours.Name)
-	for fix, why := range ours.Omitted {
+// TookBranch notes that a branch starts with the built-in settings, lock and omissions.
+func (r *Record) TookBranch(builtin *series.Branch) (err error) {
+	delete(r.Branches, builtin.Name)
+	b := r.branch(builtin.Name)
+	for fix, why := range builtin.Omitted {
 		b.Omitted[fix] = omissionDigest(why)
 	}
-	b.Build, err = buildDigest(ours)
+	b.Build, err = buildDigest(builtin)
 	return err
 }
 
-// Untouched reports whether a branch's patch is as it was taken, and ours is still the same.
-func (r *Record) Untouched(branch string, theirs, ours *series.Entry) bool {
+// Untouched reports whether a branch's patch is as it was taken, and the built-in one has not changed.
+func (r *Record) Untouched(branch string, local, builtin *series.Entry) bool {
 	b := r.Branches[branch]
-	return b != nil && ours != nil && b.Patches[theirs.Fix] == patchDigest(theirs) && patchDigest(theirs) == patchDigest(ours)
+	return b != nil && builtin != nil && b.Patches[local.Fix] == patchDigest(local) && patchDigest(local) == patchDigest(builtin)
 }
 
 func digest(parts ...string) string { return cache.Key(parts...)[:digestLength] }
 
-// textDigest is blind to what an editor or a checkout on Windows does to a file.
+// textDigest ignores what an editor or a checkout on Windows does to a file.
 func textDigest(data []byte) string { return digest(strings.TrimRight(textfile.Clean(data), "\n")) }
 
 var hunkHeader = regexp.MustCompile(`(?m)^@@ -\d.*$`)
 
-// patchDigest is also blind to line numbers, which move with the patches underneath.
+// patchDigest also ignores line numbers, which move when earlier patches change.
 func patchDigest(e *series.Entry) string {
 	if e == nil {
 		return ""

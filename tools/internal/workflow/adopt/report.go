@@ -35,7 +35,7 @@ type FixReport struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// BranchReport is the outcome on one branch. It leaves out the fixes of which there is nothing to say.
+// BranchReport is the outcome on one branch. It leaves out fixes with nothing to report.
 type BranchReport struct {
 	Branch string      `json:"branch"`
 	Base   string      `json:"base"`

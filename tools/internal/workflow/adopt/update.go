@@ -16,26 +16,26 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
 )
 
-// sourcesKept is how many earlier states of our series a record recognises.
+// sourcesKept is how many earlier states of the built-in series a record recognises.
 const sourcesKept = 20
 
 // Options are the choices of one update.
 type Options struct {
-	// Fixes come in, though they were not chosen or were dropped.
+	// Fixes are added even if they were left out or dropped earlier.
 	Fixes []string
-	// Take and Keep settle fixes for our patch and for theirs. series.All settles every conflict.
+	// Take settles a fix with the built-in patch, and Keep with the local one. series.All settles every conflict.
 	Take, Keep []string
-	// AllowOlder pulls built-in series that an earlier update has left behind.
+	// AllowOlder pulls the built-in series even if an earlier update pulled newer ones.
 	AllowOlder bool
 	DryRun     bool
-	// Store has the bases on which changed series are tried. With none, they are not.
+	// Store has the bases on which changed series are tried. If it is nil, they are not tried.
 	Store *source.Store
 }
 
 type update struct {
 	Options
 	repo, from     *series.Repo
-	ours           []*series.Branch
+	builtin        []*series.Branch
 	wantedBranches []string
 	// porting, if set, is the only branch to update, whose patches need not apply as they are.
 	porting string
@@ -79,10 +79,10 @@ func planUpdate(ctx context.Context, repo, from *series.Repo, o Options) (*Repor
 
 func newUpdate(repo, from *series.Repo, o Options) (u *update, err error) {
 	u = &update{Options: o, repo: repo, from: from, report: Report{Dir: repo.Dir, DryRun: o.DryRun, Branches: []BranchReport{}}}
-	if u.ours, err = from.Select(series.All); err != nil {
+	if u.builtin, err = from.Select(series.All); err != nil {
 		return nil, fmt.Errorf("in %s: %w", from.Dir, err)
 	}
-	if len(u.ours) == 0 {
+	if len(u.builtin) == 0 {
 		return nil, fault.BadInput("%s has no series/MINOR; name the top of a checkout of kubequilt", from.Dir)
 	}
 	if u.draft, err = repo.Draft(); err != nil {
@@ -92,7 +92,7 @@ func newUpdate(repo, from *series.Repo, o Options) (u *update, err error) {
 		return nil, err
 	}
 	for _, fix := range o.Fixes {
-		if !carries(u.ours, fix) {
+		if !carries(u.builtin, fix) {
 			return nil, fault.BadInput("--fix %s: kubequilt has no such fix; `kubequilt -C / status` lists the built-in ones", fix)
 		}
 	}
@@ -111,9 +111,9 @@ func carries(branches []*series.Branch, fix string) bool {
 	return slices.ContainsFunc(branches, func(b *series.Branch) bool { return b.Entry(fix) != nil })
 }
 
-func (u *update) ourBranch(name string) *series.Branch {
-	if i := slices.IndexFunc(u.ours, func(b *series.Branch) bool { return b.Name == name }); i >= 0 {
-		return u.ours[i]
+func (u *update) builtinBranch(name string) *series.Branch {
+	if i := slices.IndexFunc(u.builtin, func(b *series.Branch) bool { return b.Name == name }); i >= 0 {
+		return u.builtin[i]
 	}
 	return nil
 }
@@ -122,13 +122,13 @@ func (u *update) warn(format string, args ...any) {
 	u.report.Warnings = append(u.report.Warnings, fmt.Sprintf(format, args...))
 }
 
-// guessScope tells a copy of an earlier checkout, which has fixes of ours that
-// no command put there, from a repository that a vendor laid out by hand.
+// guessScope distinguishes a copy of an earlier checkout, which has built-in fixes that no command put there,
+// from a repository that a vendor laid out by hand.
 func (u *update) guessScope() (err error) {
 	u.record.NewFixes = Chosen
 	for _, b := range u.draft.Branches {
 		for _, e := range b.Entries {
-			if taken := u.record.Branches[b.Name]; carries(u.ours, e.Fix) && (taken == nil || taken.Patches[e.Fix] == "") {
+			if taken := u.record.Branches[b.Name]; carries(u.builtin, e.Fix) && (taken == nil || taken.Patches[e.Fix] == "") {
 				u.record.NewFixes = Every
 			}
 		}
@@ -144,7 +144,7 @@ func (u *update) guessScope() (err error) {
 // withdraw the newer fixes. A checkout is named on purpose, and may hold a revert.
 func (u *update) noteSource() error {
 	var parts []string
-	for _, b := range u.ours {
+	for _, b := range u.builtin {
 		parts = append(parts, b.Name, b.Hash)
 		for _, e := range b.Entries {
 			parts = append(parts, e.Fix, patchDigest(e))
@@ -184,19 +184,19 @@ func (u *update) plan(ctx context.Context) error {
 			merges = append(merges, u.newMerge(b))
 		}
 	}
-	for _, ours := range u.ours {
-		has := slices.ContainsFunc(u.draft.Branches, func(b *series.Branch) bool { return b.Name == ours.Name })
-		deleted := u.record.Branches[ours.Name] != nil
-		if has || deleted || u.porting != "" || u.record.NewBranches != Every && !slices.Contains(u.wantedBranches, ours.Name) {
+	for _, builtin := range u.builtin {
+		has := slices.ContainsFunc(u.draft.Branches, func(b *series.Branch) bool { return b.Name == builtin.Name })
+		deleted := u.record.Branches[builtin.Name] != nil
+		if has || deleted || u.porting != "" || u.record.NewBranches != Every && !slices.Contains(u.wantedBranches, builtin.Name) {
 			continue
 		}
-		if err := u.record.TookBranch(ours); err != nil {
+		if err := u.record.TookBranch(builtin); err != nil {
 			return err
 		}
-		m := u.newMerge(ours.Emptied())
+		m := u.newMerge(builtin.Emptied())
 		m.isNew, merges = true, append(merges, m)
 	}
-	slices.SortFunc(merges, func(a, b *merge) int { return series.Minor(a.theirs.Name) - series.Minor(b.theirs.Name) })
+	slices.SortFunc(merges, func(a, b *merge) int { return series.Minor(a.local.Name) - series.Minor(b.local.Name) })
 	for _, m := range merges {
 		if err := m.run(ctx); err != nil {
 			return err
@@ -205,9 +205,9 @@ func (u *update) plan(ctx context.Context) error {
 	}
 	// Only now is it known which files the held branches and the kept patches still need.
 	for _, m := range merges {
-		for _, e := range m.theirs.Entries {
+		for _, e := range m.local.Entries {
 			if e.Path == "" {
-				u.draft.Place(m.theirs, e, m.paths[e.Fix])
+				u.draft.Place(m.local, e, m.paths[e.Fix])
 			}
 		}
 	}
@@ -241,31 +241,31 @@ func (u *update) mergeReadmes() error {
 	slices.Sort(fixes)
 	for _, fix := range slices.Compact(fixes) {
 		name, taken := ReadmeFile(fix), u.record.Readmes[fix]
-		theirs, err := readOptional(u.repo, name)
-		ours, ourErr := readOptional(u.from, name)
-		if err := errors.Join(err, ourErr); err != nil {
+		local, err := readOptional(u.repo, name)
+		builtin, builtinErr := readOptional(u.from, name)
+		if err := errors.Join(err, builtinErr); err != nil {
 			return err
 		}
-		untouched := theirs != nil && textDigest(theirs) == taken
+		untouched := local != nil && textDigest(local) == taken
 		switch {
-		case ours == nil && !carries(u.draft.Branches, fix):
+		case builtin == nil && !carries(u.draft.Branches, fix):
 			if delete(u.record.Readmes, fix); untouched {
 				u.draft.SetFile(name, nil)
 			}
 			continue
-		case ours == nil || !followed[fix]:
+		case builtin == nil || !followed[fix]:
 			continue
-		case theirs != nil && textDigest(theirs) == textDigest(ours):
-		case theirs == nil || untouched || slices.Contains(u.Take, fix):
-			u.draft.SetFile(name, ours)
-		case textDigest(ours) == taken, slices.Contains(u.Keep, fix), slices.Contains(u.Keep, series.All):
+		case local != nil && textDigest(local) == textDigest(builtin):
+		case local == nil || untouched || slices.Contains(u.Take, fix):
+			u.draft.SetFile(name, builtin)
+		case textDigest(builtin) == taken, slices.Contains(u.Keep, fix), slices.Contains(u.Keep, series.All):
 		case slices.Contains(u.Take, series.All):
-			u.draft.SetFile(name, ours)
+			u.draft.SetFile(name, builtin)
 		default:
 			u.warn("%s differs from kubequilt's new one; --take %s or --keep %s settles that, and the fix's patches", name, fix, fix)
 			continue
 		}
-		u.record.TookReadme(fix, ours)
+		u.record.TookReadme(fix, builtin)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-// Package edit turns a series into a git repository with a commit a patch, and back.
+// Package edit turns a series into a git repository with one commit per patch, and back.
 package edit
 
 import (
@@ -67,7 +67,7 @@ func Open(ctx context.Context, tx *txn.Tx, repo *series.Repo, release *repo.Rele
 }
 
 // Checkout makes an empty directory a buildable git repository, with the base,
-// tagged "base", and a commit a patch. It has the modules that the series changes, and those of the paths in also.
+// tagged "base", and one commit per patch. It has the modules that the series changes, and those of the paths in also.
 func Checkout(ctx context.Context, tree git.Repo, release *repo.Release, also ...string) error {
 	commits, err := commitsOf(release, also)
 	if err != nil {

@@ -102,7 +102,7 @@ func entriesOf(commits []history.Commit, draft *series.Draft, branch *series.Bra
 	return entries, nil
 }
 
-// entryOf moves tree on by one commit, and returns the patch that does the same.
+// entryOf advances tree by one commit, and returns the patch that does the same.
 func entryOf(c history.Commit, draft *series.Draft, branch *series.Branch, tree *patch.Tree) (*series.Entry, error) {
 	for _, prefix := range []string{"fixup! ", "squash! ", "amend! "} {
 		if strings.HasPrefix(c.Subject, prefix) {
@@ -151,8 +151,8 @@ func entryOf(c history.Commit, draft *series.Draft, branch *series.Branch, tree 
 	return series.NewEntry(fix, p), before.Apply(p) // refuses what no series may hold, such as a link out of the tree
 }
 
-// fixOf takes the name from the trailer, else from the patch with the same
-// subject or author date, which survive an amend, else from the subject.
+// fixOf names a commit's fix. It tries the trailer, then the existing patch with the same subject or author date
+// (both survive an amend), and then makes a name from the subject.
 func fixOf(c history.Commit, branch *series.Branch) string {
 	if names := c.Values(FixTrailer); len(names) > 0 {
 		return names[0]
