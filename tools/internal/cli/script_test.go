@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/sys/unix"
 
 	"github.com/kubequilt/kubequilt/tools/internal/cli"
 )
@@ -24,6 +26,16 @@ func TestMain(m *testing.M) {
 	run := func() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) }
 	testscript.Main(m, map[string]func(){
 		"kubequilt": run,
+		// Root stays the owner of $WORK, and has to obey the modes of its files.
+		"kubequilt-unprivileged": func() {
+			runtime.LockOSThread()
+			_ = unix.Prctl(unix.PR_CAPBSET_DROP, unix.CAP_DAC_OVERRIDE, 0, 0, 0) // any other user does not have it
+			program, err := exec.LookPath("kubequilt")
+			if err == nil {
+				err = syscall.Exec(program, append([]string{"kubequilt"}, os.Args[1:]...), os.Environ())
+			}
+			panic(err)
+		},
 		"kubequilt-without-root": func() {
 			const nobody = 65534
 			if os.Geteuid() == 0 {

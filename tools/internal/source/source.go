@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -72,7 +73,14 @@ type record struct {
 	Modified time.Time
 	Hash     string
 	Released time.Time
+	// Checksum covers the rest of the record and the index, so that damage to either shows.
+	Checksum uint32
 	index    []byte // of its files; stored after the record's line
+}
+
+func (r record) checksum() uint32 {
+	fields := fmt.Appendln(nil, r.Zip, r.Size, r.Modified.UnixNano(), r.Hash, r.Released.Unix())
+	return crc32.Update(crc32.ChecksumIEEE(fields), crc32.IEEETable, r.index)
 }
 
 // Pinned returns a release that must have this hash.
@@ -107,11 +115,14 @@ func (s *Store) Release(ctx context.Context, version string) (*Base, error) {
 
 func (s *Store) locate(ctx context.Context, version string) (record, error) {
 	path := filepath.Join(s.Cache.Dir, "releases", version+".index")
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		_ = os.RemoveAll(path) // the write below reports a failure
+	}
 	var rec record
 	stored, _ := os.ReadFile(path) // a record that cannot be read is made again
 	if line, index, _ := bytes.Cut(stored, []byte("\n")); json.Unmarshal(line, &rec) == nil {
 		rec.index = index
-		if info, err := os.Stat(rec.Zip); err == nil && info.Size() == rec.Size && info.ModTime().Equal(rec.Modified) {
+		if info, err := os.Stat(rec.Zip); err == nil && rec.Checksum == rec.checksum() && info.Size() == rec.Size && info.ModTime().Equal(rec.Modified) {
 			return rec, nil
 		}
 	}
@@ -124,6 +135,7 @@ func (s *Store) locate(ctx context.Context, version string) (record, error) {
 	if err != nil {
 		return rec, err
 	}
+	rec.Checksum = rec.checksum()
 	data, err := json.Marshal(rec)
 	if err != nil {
 		return rec, err

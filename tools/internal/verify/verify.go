@@ -139,12 +139,11 @@ func (v *verifier) run(ctx context.Context) (err error) {
 
 // removeEarlierRun keeps the logs under --fix, since most are those of other fixes.
 func (v *verifier) removeEarlierRun() (err error) {
-	stale := []string{"report.json", "junit.xml", "report.html"}
-	if v.Fix == "" {
-		stale = append(stale, "logs")
+	for _, name := range []string{"report.json", "junit.xml", "report.html"} {
+		err = errors.Join(err, safefile.Clear(filepath.Join(v.Out, name)))
 	}
-	for _, name := range stale {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(v.Out, name)))
+	if v.Fix == "" {
+		err = errors.Join(err, os.RemoveAll(v.logDir()))
 	}
 	return err
 }

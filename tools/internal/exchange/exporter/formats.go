@@ -113,10 +113,10 @@ func (s *Series) Mbox(w io.Writer) (*Result, error) {
 // MboxFile is Mbox into a file, which must be new, empty or an earlier export unless force is set.
 func (s *Series) MboxFile(path string, force bool) (*Result, error) {
 	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
+		if info.IsDir() {
 			return nil, fault.BadInput("%s is not a file; name one, or - for standard output", path)
 		}
-		if !force && info.Size() > 0 && !isExportedMbox(path) {
+		if !force && info.Mode().IsRegular() && info.Size() > 0 && !isExportedMbox(path) {
 			return nil, fault.BadInput("%s exists and is not an earlier export, or has been edited since; name another file, or replace it with --force", path)
 		}
 	}

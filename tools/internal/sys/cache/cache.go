@@ -39,7 +39,7 @@ func Default() (Cache, error) {
 	return Cache{filepath.Join(dir, "kubequilt")}, nil
 }
 
-// Get returns the entry's directory. If there is none, fill writes it first.
+// Get returns the entry's directory. If there is none, or it is damaged, fill writes it first.
 func (c Cache) Get(ctx context.Context, kind, key string, fill func(dir string) error) (string, error) {
 	dir, ok := c.Lookup(kind, key)
 	if ok {
@@ -61,23 +61,38 @@ func (c Cache) Get(ctx context.Context, kind, key string, fill func(dir string) 
 	if err := errors.Join(os.RemoveAll(staged), os.Mkdir(staged, 0o755)); err != nil {
 		return "", err
 	}
+	defer os.RemoveAll(staged) // the next try removes it too
 	if err := fill(staged); err != nil {
-		_ = os.RemoveAll(staged) // the next try removes it too
 		return "", err
 	}
-	if err := os.Rename(staged, dir); err != nil {
+	if err := install(dir, staged); err != nil {
 		return "", err
 	}
 	hold(dir)
 	return dir, nil
 }
 
-// Lookup returns the entry's directory and whether it exists. Prune spares the
-// entry until this process ends.
+// install makes staged the entry, in place of a damaged one if there is one.
+func install(dir, staged string) error {
+	if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+		// Until the new seal is written, the entry must not pass for one from before there were seals.
+		if err := errors.Join(os.WriteFile(filepath.Join(staged, sealFile), nil, 0o644), replaceFiles(dir, staged)); err != nil {
+			return err
+		}
+		return seal(dir)
+	}
+	if err := errors.Join(seal(staged), os.RemoveAll(dir)); err != nil {
+		return err
+	}
+	return os.Rename(staged, dir)
+}
+
+// Lookup returns the entry's directory, and whether it exists and is sound.
+// Prune spares the entry until this process ends.
 func (c Cache) Lookup(kind, key string) (string, bool) {
 	dir := filepath.Join(c.Dir, kind, key)
 	hold(dir) // first, so that what Stat sees stays
-	if _, err := os.Stat(dir); err != nil {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() || !isSound(kind, dir) {
 		return dir, false
 	}
 	now := time.Now()

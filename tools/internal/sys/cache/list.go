@@ -18,20 +18,22 @@ type kind struct {
 	name, holds string
 	key         *regexp.Regexp
 	files       bool // its entries are files, which their owner writes without Get
+	// programs are too slow to make again just because an earlier version, which wrote no seal, made them.
+	programs bool
 }
 
 var digestKey = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 var kinds = []kind{
-	{"binaries", "kubelets, API servers and node suites", digestKey, false},
-	{"bundles", "markers for bundles that were checked", digestKey, false},
-	{"debian", "the node's programs, unpacked", regexp.MustCompile(`^[a-z][a-z0-9.+-]*-[0-9a-f]{12}$`), false},
-	{"locks", "dependencies of patched builds", digestKey, false},
-	{"releases", "indexes of upstream's modules", regexp.MustCompile(`^v\d+\.\d+\.\d+\S*\.index$`), true},
-	{"sources", "source tarballs, unpacked", regexp.MustCompile(`^[0-9a-f]{64}$`), false},
-	{"tests", "compiled unit tests", digestKey, false},
-	{"trees", "stock source trees", digestKey, false},
-	{"types", "type-checked packages", digestKey, true},
+	{name: "binaries", holds: "kubelets, API servers and node suites", key: digestKey, programs: true},
+	{name: "bundles", holds: "markers for bundles that were checked", key: digestKey},
+	{name: "debian", holds: "the node's programs, unpacked", key: regexp.MustCompile(`^[a-z][a-z0-9.+-]*-[0-9a-f]{12}$`), programs: true},
+	{name: "locks", holds: "dependencies of patched builds", key: digestKey},
+	{name: "releases", holds: "indexes of upstream's modules", key: regexp.MustCompile(`^v\d+\.\d+\.\d+\S*\.index$`), files: true},
+	{name: "sources", holds: "source tarballs, unpacked", key: regexp.MustCompile(`^[0-9a-f]{64}$`)},
+	{name: "tests", holds: "compiled unit tests", key: digestKey, programs: true},
+	{name: "trees", holds: "stock source trees", key: digestKey},
+	{name: "types", holds: "type-checked packages", key: digestKey, files: true},
 }
 
 // Entry is one cached thing, or the unfinished start of one.

@@ -15,22 +15,52 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
-// Write replaces the file at path, and makes its directory if need be.
+// Write replaces the file at path, and makes its directory if need be. If path is a link,
+// its target is replaced. A pipe or a device is written to, and stays what it is.
 func Write(path string, data []byte) error {
 	return From(path, 0o644, bytes.NewReader(data))
 }
 
-// From replaces the file at path with what r holds.
+// From is Write with what r holds.
 func From(path string, mode fs.FileMode, r io.Reader) error {
-	staged, err := stage(path, mode, r)
+	w, err := prepare(path, mode, r)
 	if err != nil {
 		return err
 	}
-	if err := os.Rename(staged, path); err != nil {
-		return errors.Join(err, os.Remove(staged))
-	}
-	return nil
+	defer w.discard()
+	return w.finish()
 }
+
+// write is a file's new content, ready to take its place.
+type write struct {
+	target  string
+	staged  string // empty for a stream
+	content io.Reader
+}
+
+func prepare(path string, mode fs.FileMode, r io.Reader) (w write, err error) {
+	w = write{target: path, content: r}
+	if isStream(path) {
+		return w, nil
+	}
+	if w.target, err = Resolve(path); err != nil {
+		return w, err
+	}
+	if info, err := os.Stat(w.target); err == nil && info.IsDir() {
+		return w, fault.BadInput("%s is a directory, and a file is to be written there", path)
+	}
+	w.staged, err = stage(w.target, mode, r)
+	return w, err
+}
+
+func (w write) finish() error {
+	if w.staged == "" {
+		return writeStream(w.target, w.content)
+	}
+	return os.Rename(w.staged, w.target)
+}
+
+func (w write) discard() { _ = os.Remove(w.staged) } // it is gone already unless something failed
 
 func stage(path string, mode fs.FileMode, r io.Reader) (string, error) {
 	if err := MkdirAll(filepath.Dir(path)); err != nil {
@@ -53,26 +83,21 @@ type Change struct {
 	Data []byte
 }
 
-// Commit makes the changes in order. It stages every file before it replaces
-// the first, so that a full disk or a denied write changes nothing.
-func Commit(changes []Change) error {
-	staged := make([]string, len(changes))
-	defer func() {
-		for _, name := range staged {
-			_ = os.Remove(name) // gone already unless something failed
-		}
-	}()
+// Commit makes the changes in order, each as Write does. It stages every file before
+// it replaces the first, so that a full disk or a denied write changes nothing.
+func Commit(changes []Change) (err error) {
+	writes := make([]write, len(changes))
 	for i, c := range changes {
 		if c.Data != nil {
-			var err error
-			if staged[i], err = stage(c.Path, 0o644, bytes.NewReader(c.Data)); err != nil {
+			if writes[i], err = prepare(c.Path, 0o644, bytes.NewReader(c.Data)); err != nil {
 				return err
 			}
+			defer writes[i].discard()
 		}
 	}
 	for i, c := range changes {
 		if c.Data != nil {
-			if err := os.Rename(staged[i], c.Path); err != nil {
+			if err := writes[i].finish(); err != nil {
 				return err
 			}
 			continue
@@ -80,7 +105,7 @@ func Commit(changes []Change) error {
 		if err := os.Remove(c.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		_ = os.Remove(filepath.Dir(c.Path)) // succeeds only if that was its last file
+		_ = syscall.Rmdir(filepath.Dir(c.Path)) // succeeds only if that was its last file, and never for a link
 	}
 	return nil
 }
@@ -99,7 +124,7 @@ func Copy(src, dst string) error {
 	if have, err := os.Stat(dst); err == nil && have.Size() == want.Size() && have.ModTime().Equal(want.ModTime()) {
 		return nil
 	}
-	if err := From(dst, 0o755, in); err != nil {
+	if err := From(dst, 0o755, in); err != nil || isStream(dst) {
 		return err
 	}
 	return os.Chtimes(dst, want.ModTime(), want.ModTime())
@@ -111,7 +136,7 @@ func NewDir(path string, fill func(dir string) error) (err error) {
 	if err := CheckEmpty(path); err != nil {
 		return err
 	}
-	if path, err = filepath.Abs(path); err != nil {
+	if path, err = Resolve(path); err != nil {
 		return err
 	}
 	_, statErr := os.Stat(path)
