@@ -3,9 +3,11 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -38,8 +40,10 @@ The pages carry a date only if SOURCE_DATE_EPOCH gives one.`,
 			if err != nil {
 				return err
 			}
-			if err := safefile.Commit(pages); err != nil {
-				return fault.BadInput("--out %s: %w; name a directory that you can write", out, err)
+			if err := safefile.Commit(pages); errors.Is(err, syscall.ENOTDIR) {
+				return fault.BadInput("--out %s: %w", out, err)
+			} else if err != nil {
+				return err
 			}
 			var result struct {
 				Pages []string `json:"pages"`
