@@ -63,6 +63,37 @@ var _ = ginkgo.Describe("beside a pod that lacks devices,", suite.Guard, suite.S
 		suite.Symptom(running.Main().Undisturbed(before))
 	})
 
+	ginkgo.It("a critical pod that has no room preempts a pod that runs", func() {
+		startWithDeadPlugin()
+		awaitVerdict(n, n.CreatePod("trainer", node.Devices(gpu, 1), memoryShare(n, 30)))
+		n.RunPod("database", memoryShare(n, 55), exitsPromptly)
+		suite.Symptom(n.CreateStaticPod("agent", memoryShare(n, 60)).Starts())
+		suite.Symptom(n.CreatePod("cache", memoryShare(n, 5)).Starts())
+	})
+
+	ginkgo.It("and is older, a running pod that has grown survives a restart with the plugin back", suite.Since(33), func() {
+		n.StartKubelet(node.Kubelet{})
+		plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
+		killPlugin(n, plugin)
+		lacking := n.CreatePod("a-trainer", node.Devices(gpu, 1), memoryShare(n, 30))
+		awaitVerdict(n, lacking)
+		running := n.RunPod("database", memoryShare(n, 45))
+		n.Must(running.Resize(memoryShare(n, 80)))
+		failed := comesTrue(func() bool { return lacking.Status().Phase == v1.PodFailed })
+		suite.SymptomIf(!failed, "a pod goes on waiting for room that a running pod has taken")
+		plugin.Start()
+		survivesRestart(running)
+	})
+
+	ginkgo.It("and needs more of them than are healthy, a pod gets the one that is", func() {
+		n.StartKubelet(node.Kubelet{})
+		plugin := n.StartPlugin(gpu, deviceplugin.Devices(2))
+		plugin.SetHealthy(false, "dev-1")
+		n.AwaitPlugin(plugin)
+		awaitVerdict(n, n.CreatePod("a-trainer", node.Devices(gpu, 2)))
+		suite.SymptomIf(!comesTrue(n.CreatePod("modest", node.Devices(gpu, 1)).Main().Running), "the pod waits beside a free, healthy device")
+	})
+
 	ginkgo.It("and waits for another resource too, a pod gets the device that is free", func() {
 		startWithDeadPlugin()
 		n.StartPlugin(nic, deviceplugin.Devices(1))
@@ -179,6 +210,9 @@ var _ = ginkgo.It("after a rollback, stock starts a pod that asks for 0 of a res
 	n.StartKubelet(kubelet)
 	suite.Symptom(n.CreatePod("web", node.Devices(gpu, 0)).Starts())
 })
+
+// exitsPromptly is for a pod that is preempted, for which the kubelet waits.
+var exitsPromptly = node.Tweak(func(pod *v1.Pod) { pod.Spec.TerminationGracePeriodSeconds = new(int64(5)) })
 
 // memoryShare asks for a percentage of the node's memory.
 func memoryShare(n *node.Node, percent int) node.Resources {

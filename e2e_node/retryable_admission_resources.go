@@ -80,6 +80,7 @@ var _ = ginkgo.Describe("a waiting pod's device, exclusive CPU and memory", admi
 			waited, err := time.ParseDuration(match[1])
 			suite.SymptomIf(err != nil || waited < timeout*time.Second, "pod %s failed after %s, with a timeout of %ds", pod.Name, match[1], timeout)
 			awaitEvent(n, pod, reasonRejected)
+			suite.SymptomIf(len(pod.Status().ContainerStatuses) > 0, "pod %s reports containers, which a rejected pod does not", pod.Name)
 		}
 		outcomes{"timed_out": 2}.check(n)
 

@@ -161,7 +161,7 @@ var _ = ginkgo.Describe("a pod that waits for devices", admissionFeature, func()
 	ginkgo.It("preempts only when they have come, if it is critical", func() {
 		plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
 		killPlugin(n, plugin)
-		victim := n.RunPod("database", memoryShare(n, 60), node.Tweak(func(pod *v1.Pod) { pod.Spec.TerminationGracePeriodSeconds = new(int64(5)) }))
+		victim := n.RunPod("database", memoryShare(n, 60), exitsPromptly)
 		agent := n.CreateStaticPod("agent", node.Devices(gpu, 1), memoryShare(n, 60))
 		awaitWaiting(n, agent)
 		suite.SymptomIf(!victim.Main().Running(), "a pod was preempted for one that waits")
