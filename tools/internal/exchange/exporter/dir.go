@@ -54,7 +54,7 @@ func writeDir(dir string, files []file, force bool) error {
 	}
 	if len(foreign) > 0 && !force {
 		return fault.BadInput("%s has files that no export wrote, or that were changed since: %s\n"+
-			"To keep what they hold, bring it into the branch with `kubequilt import`, or name another directory. --force replaces them",
+			"Name another directory, or replace them with --force. To keep what they hold, run `kubequilt import` on them first",
 			dir, strings.Join(foreign, ", "))
 	}
 	for _, name := range slices.Sorted(maps.Keys(earlier)) {
