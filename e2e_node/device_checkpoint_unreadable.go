@@ -72,3 +72,8 @@ var _ = ginkgo.Describe("a kubelet that starts on an unreadable device checkpoin
 		startsWithOneDevice(trainer)
 	})
 })
+
+var _ = ginkgo.It("an unreadable device checkpoint holds up no pod that needs no plugin", suite.Guard, func() {
+	n := suite.Node()
+	sparesPodsWithoutPlugin(n, func() { n.RewriteDeviceCheckpoint(func([]byte) ([]byte, error) { return nil, nil }) })
+})

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"path/filepath"
 
 	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
 )
@@ -21,6 +22,24 @@ func (n *Node) RewriteDeviceCheckpoint(rewrite func([]byte) ([]byte, error)) []b
 	n.Must(err)
 	n.Must(os.WriteFile(deviceCheckpoint, content, 0o600))
 	return content
+}
+
+// DeleteDeviceCheckpoint kills the kubelet, and deletes its device checkpoint.
+func (n *Node) DeleteDeviceCheckpoint() {
+	n.KillKubelet()
+	n.Must(os.Remove(deviceCheckpoint))
+}
+
+// DeleteDeviceState kills the kubelet, and deletes all but the sockets in DevicePluginDir.
+func (n *Node) DeleteDeviceState() {
+	n.KillKubelet()
+	entries, err := os.ReadDir(DevicePluginDir)
+	n.Must(err)
+	for _, entry := range entries {
+		if entry.Type() != os.ModeSocket {
+			n.Must(os.RemoveAll(filepath.Join(DevicePluginDir, entry.Name())))
+		}
+	}
 }
 
 // AwaitCheckpointed is like AwaitPlugin, for a kubelet that started from the checkpoint in planted. The Node may

@@ -45,3 +45,9 @@ omitted:
   zero-device-request:
     status: not-affected
     reason: This release returns for a request of 0 before it looks at the devices.
+  cpu-full-cores-restart:
+    status: not-affected
+    reason: The option full-pcpus-only exists only from 1.22.
+  device-hints-deadlock:
+    status: not-affected
+    reason: This release has no pod-scope topology hints, and no lock of its own on the table of held devices.

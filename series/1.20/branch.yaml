@@ -11,9 +11,6 @@ build:
 needs:
   cri: v1alpha2
 omitted:
-  cpu-restart:
-    status: upstream
-    reason: Fixed by https://github.com/kubernetes/kubernetes/pull/90377.
   running-container-detection:
     status: not-affected
     reason: A checkpointed pod is admitted without a check of its devices, so it survives a restart.
@@ -41,3 +38,6 @@ omitted:
   zero-device-request:
     status: not-affected
     reason: This release returns for a request of 0 before it looks at the devices.
+  cpu-full-cores-restart:
+    status: not-affected
+    reason: The option full-pcpus-only exists only from 1.22.

@@ -17,3 +17,6 @@ omitted:
   running-container-detection:
     status: upstream
     reason: Fixed in v1.27.6; see https://github.com/kubernetes/kubernetes/issues/118559.
+  cpu-full-cores-restart:
+    status: upstream
+    reason: Fixed by https://github.com/kubernetes/kubernetes/pull/129079.
