@@ -24,6 +24,7 @@ type fixture struct {
 	proxy, repo string
 	upstream    map[string]string // the files that every release starts from
 	hashes      map[string]string // by version
+	env         []string          // as a script starts with it
 	snapshots   map[string]map[string]string
 }
 
@@ -51,6 +52,7 @@ func setUp(env *testscript.Env) error {
 		"GOPROXY=file://"+f.proxy, "GOSUMDB=off", "GOTOOLCHAIN=local", "CGO_ENABLED=0", "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=kubequilt", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=kubequilt", "GIT_COMMITTER_EMAIL=test@example.com",
 	)
+	f.env = env.Vars
 	if f.upstream, err = readArchive("kubernetes"); err != nil {
 		return err
 	}

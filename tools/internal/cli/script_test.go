@@ -22,30 +22,44 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/cli"
 )
 
-func TestMain(m *testing.M) {
-	run := func() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) }
-	testscript.Main(m, map[string]func(){
-		"kubequilt": run,
-		// Root stays the owner of $WORK, and has to obey the modes of its files.
-		"kubequilt-unprivileged": func() {
-			runtime.LockOSThread()
-			_ = unix.Prctl(unix.PR_CAPBSET_DROP, unix.CAP_DAC_OVERRIDE, 0, 0, 0) // any other user does not have it
-			program, err := exec.LookPath("kubequilt")
-			if err == nil {
-				err = syscall.Exec(program, append([]string{"kubequilt"}, os.Args[1:]...), os.Environ())
+// programs are what a script can run besides those of the machine.
+var programs = map[string]func(){
+	"kubequilt": runMain,
+	// Root stays the owner of $WORK, and has to obey the modes of its files.
+	"kubequilt-unprivileged": func() {
+		runtime.LockOSThread()
+		_ = unix.Prctl(unix.PR_CAPBSET_DROP, unix.CAP_DAC_OVERRIDE, 0, 0, 0) // any other user does not have it
+		program, err := exec.LookPath("kubequilt")
+		if err == nil {
+			err = syscall.Exec(program, append([]string{"kubequilt"}, os.Args[1:]...), os.Environ())
+		}
+		panic(err)
+	},
+	"kubequilt-without-root": func() {
+		const nobody = 65534
+		if os.Geteuid() == 0 {
+			if err := syscall.Setuid(nobody); err != nil {
+				panic(err)
 			}
-			panic(err)
-		},
-		"kubequilt-without-root": func() {
-			const nobody = 65534
-			if os.Geteuid() == 0 {
-				if err := syscall.Setuid(nobody); err != nil {
-					panic(err)
-				}
-			}
-			run()
-		},
-	})
+		}
+		runMain()
+	},
+}
+
+func runMain() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) }
+
+func TestMain(m *testing.M) { testscript.Main(m, programs) }
+
+var commands = map[string]func(*testscript.TestScript, bool, []string){
+	"exits":     command("CODE PROGRAM [ARG...]", 2, exits),
+	"field":     command("FILE PATH VALUE", 3, field),
+	"replace":   command("FILE OLD NEW", 3, replace),
+	"windows":   command("FILE...", 1, windows),
+	"snapshot":  command("DIR...", 1, snapshot),
+	"unchanged": command("DIR...", 1, unchanged),
+	"release":   command("VERSION [DIR [DELETED...]]", 1, release),
+	"module":    command("PATH VERSION DIR", 3, publishModule),
+	"branch":    command("VERSION [PATCH...]", 1, branch),
 }
 
 // TestScripts runs testdata/*.txtar. Each starts in $WORK/repo, which setUp describes.
@@ -55,17 +69,7 @@ func TestScripts(t *testing.T) {
 		Setup:               setUp,
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits":     command("CODE PROGRAM [ARG...]", 2, exits),
-			"field":     command("FILE PATH VALUE", 3, field),
-			"replace":   command("FILE OLD NEW", 3, replace),
-			"windows":   command("FILE...", 1, windows),
-			"snapshot":  command("DIR...", 1, snapshot),
-			"unchanged": command("DIR...", 1, unchanged),
-			"release":   command("VERSION [DIR [DELETED...]]", 1, release),
-			"module":    command("PATH VERSION DIR", 3, publishModule),
-			"branch":    command("VERSION [PATCH...]", 1, branch),
-		},
+		Cmds:                commands,
 	})
 }
 
