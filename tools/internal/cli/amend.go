@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/amend"
 )
 
 func (a *app) amendCommand() *cobra.Command {
@@ -39,7 +40,7 @@ patches that no longer apply are ported. A conflict exits 1 and leaves a git wor
 			return nil
 		},
 		RunE: a.action(func(ctx context.Context, _ []string) error {
-			return a.conclude(a.workflow(f).Amend(ctx, fix, from, since, to))
+			return a.conclude(amend.Amend(ctx, a.workflow(f), fix, from, since, to))
 		}),
 	}
 	f.register(cmd)

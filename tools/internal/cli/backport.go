@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/backport"
 )
 
 type backportFlags struct {
@@ -75,14 +76,14 @@ func (a *app) backport(ctx context.Context, f backportFlags) error {
 	w := a.workflow(f.workflowFlags)
 	switch {
 	case f.fix != "":
-		return a.conclude(w.AnyFix(ctx, f.fix, f.to))
+		return a.conclude(backport.Fix(ctx, w, f.fix, f.to))
 	case f.commit != "":
-		return a.conclude(w.Commits(ctx, a.path(f.repo), f.commit, f.as, f.to))
+		return a.conclude(backport.Commits(ctx, w, a.path(f.repo), f.commit, f.as, f.to))
 	}
 	_, p, err := a.readPatch(f.patch)
 	if err != nil {
 		return err
 	}
 	title := cmp.Or(p.Subject, strings.TrimSuffix(filepath.Base(f.patch), filepath.Ext(f.patch)))
-	return a.conclude(w.Patch(ctx, cmp.Or(f.as, series.Slug(title)), p, f.from, f.to))
+	return a.conclude(backport.Patch(ctx, w, cmp.Or(f.as, series.Slug(title)), p, f.from, f.to))
 }

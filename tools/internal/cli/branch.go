@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/branch"
 )
 
 func (a *app) branchCommand() *cobra.Command {
@@ -19,7 +21,7 @@ branch's settings and lock. With --from, port a branch's series to the new one.`
 		Example: "  kubequilt branch new 1.36 --base v1.36.8 --from 1.37",
 		Args:    oneBranch,
 		RunE: a.action(func(ctx context.Context, args []string) error {
-			return a.conclude(a.workflow(f).NewBranch(ctx, args[0], base, from))
+			return a.conclude(branch.New(ctx, a.workflow(f), args[0], base, from))
 		}),
 	}
 	f.register(create)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/resume"
 )
 
 func (a *app) continueCommand() *cobra.Command {
@@ -26,7 +27,7 @@ Then go on with the remaining patches and branches.`,
 		} else if cmd.Flags().Changed("status") {
 			return fault.BadInput("--status needs --skip REASON")
 		}
-		return a.conclude(a.workflow(f).Continue(ctx, skip))
+		return a.conclude(resume.Continue(ctx, a.workflow(f), skip))
 	})
 	f.registerTypecheck(cmd)
 	cmd.Flags().StringVar(&why.Reason, "skip", "", "leave the conflicting fix, or the change that amend brings, out of that branch, for `REASON`")

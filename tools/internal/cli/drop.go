@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/drop"
 )
 
 func (a *app) dropCommand() *cobra.Command {
@@ -19,7 +20,7 @@ func (a *app) dropCommand() *cobra.Command {
 is deleted unless another branch shares it. Later patches that no longer apply are ported.`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.action(func(ctx context.Context, args []string) error {
-			return a.conclude(a.workflow(f).Drop(ctx, args[0], from, why))
+			return a.conclude(drop.Drop(ctx, a.workflow(f), args[0], from, why))
 		}),
 	}
 	f.register(cmd)

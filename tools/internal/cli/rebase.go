@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubequilt/kubequilt/tools/internal/workflow/backport"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/operation"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/rebase"
 )
 
 func (a *app) rebaseCommand() *cobra.Command {
@@ -23,7 +24,7 @@ run is kept.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(),
 		RunE: a.action(func(ctx context.Context, args []string) error {
-			return a.conclude(a.workflow(f).Rebase(ctx, args[0], onto, backport.Proofs{Skip: noProofs, Sudo: node.sudo, Jobs: node.jobs}))
+			return a.conclude(rebase.Rebase(ctx, a.workflow(f), args[0], onto, operation.Proofs{Skip: noProofs, Sudo: node.sudo, Jobs: node.jobs}))
 		}),
 	}
 	f.register(cmd)

@@ -40,7 +40,7 @@ Use --port to merge the changes into such a branch, as a backport does.`,
 				return err
 			}
 			if port != "" {
-				return a.conclude(a.workflow(f).Pull(ctx, port, builtin, o))
+				return a.conclude(adopt.Pull(ctx, a.workflow(f), port, builtin, o))
 			}
 			o.Store, o.DryRun = a.store, f.dryRun
 			r, err := adopt.Update(ctx, a.repo, builtin, o)

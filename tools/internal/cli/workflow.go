@@ -6,8 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubequilt/kubequilt"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
-	"github.com/kubequilt/kubequilt/tools/internal/workflow/backport"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/operation"
 )
 
 // workflowFlags are the flags of the commands that can stop at a conflict.
@@ -22,12 +24,12 @@ func (f *workflowFlags) registerTypecheck(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.noTypecheck, "no-typecheck", false, "skip the type check, and the automatic rewrites that depend on it")
 }
 
-func (a *app) workflow(f workflowFlags) *backport.Workflow {
-	return &backport.Workflow{Repo: a.repo, Store: a.store, Builder: a.builder, Debs: a.bundle.Debs(), DryRun: f.dryRun, NoTypecheck: f.noTypecheck}
+func (a *app) workflow(f workflowFlags) *operation.Workflow {
+	return &operation.Workflow{Repo: a.repo, BuiltIn: &series.Repo{FS: kubequilt.Files}, Store: a.store, Builder: a.builder, Debs: a.bundle.Debs(), DryRun: f.dryRun, NoTypecheck: f.noTypecheck}
 }
 
 // conclude prints an operation's outcome, and makes a conflict an error.
-func (a *app) conclude(r *backport.Report, err error) error {
+func (a *app) conclude(r *operation.Report, err error) error {
 	if err != nil {
 		return err
 	}
@@ -41,7 +43,7 @@ func (a *app) conclude(r *backport.Report, err error) error {
 		"then run `kubequilt continue`. To leave that change out: `kubequilt continue --skip REASON`. To give up: `kubequilt abort`", proc.Quote(r.WorkTree))
 }
 
-func describeOperation(t *text, r *backport.Report) {
+func describeOperation(t *text, r *operation.Report) {
 	hunks, others := 0, 0
 	for _, b := range r.Branches {
 		for _, fix := range b.Fixes {

@@ -215,3 +215,11 @@ func (b *Branch) Digest() string {
 	}
 	return cache.Key(parts...)
 }
+
+// Named returns the branch of this name, or nil.
+func Named(branches []*Branch, name string) *Branch {
+	if i := slices.IndexFunc(branches, func(b *Branch) bool { return b.Name == name }); i >= 0 {
+		return branches[i]
+	}
+	return nil
+}

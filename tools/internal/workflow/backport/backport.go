@@ -1,8 +1,10 @@
+// Package backport brings a fix, a patch file or commits to branches that lack them.
 package backport
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,28 +12,37 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/operation"
 )
 
-// Fix ports a fix that some branch carries to others.
-func (w *Workflow) Fix(ctx context.Context, fix string, to []string) (*Report, error) {
-	return w.backport(ctx, fix, to, func(_ *operation, branches []*series.Branch) (sources []int, err error) {
-		for _, b := range branches {
-			if b.Entry(fix) != nil {
-				sources = append(sources, series.Minor(b.Name))
-			}
+// run is an operation with this package's methods.
+type run struct{ *operation.Operation }
+
+// Fix ports a fix that some branch carries, or else the built-in series, to other branches.
+func Fix(ctx context.Context, w *operation.Workflow, fix string, to []string) (*operation.Report, error) {
+	return start(ctx, w, fix, to, func(o run, branches []*series.Branch) ([]int, error) {
+		if sources := carriers(branches, fix); len(sources) > 0 {
+			return sources, nil
 		}
-		if len(sources) == 0 {
+		builtin, err := o.BuiltIn.Select(series.All)
+		if err != nil {
+			return nil, err
+		}
+		if len(carriers(builtin, fix)) == 0 {
 			return nil, fault.BadInput("no branch carries %q; `kubequilt status` shows the fixes, and --patch takes a file", fix)
 		}
-		return sources, nil
+		for _, name := range o.Branches {
+			err = errors.Join(err, o.learnUpstream(series.Named(branches, name), series.Named(builtin, name), []string{fix}))
+		}
+		return carriers(builtin, fix), err
 	})
 }
 
 // Patch ports a patch as a new fix. From is the release that it is for; if that
 // is empty, each branch takes it from the nearest one that it applies to.
-func (w *Workflow) Patch(ctx context.Context, fix string, p *patch.Patch, from string, to []string) (*Report, error) {
+func Patch(ctx context.Context, w *operation.Workflow, fix string, p *patch.Patch, from string, to []string) (*operation.Report, error) {
 	p.Subject = cmp.Or(p.Subject, fix)
-	return w.backport(ctx, fix, to, func(o *operation, branches []*series.Branch) ([]int, error) {
+	return start(ctx, w, fix, to, func(o run, branches []*series.Branch) ([]int, error) {
 		origins, err := o.originsOf(ctx, p, from, branches)
 		if err != nil {
 			return nil, err
@@ -40,9 +51,10 @@ func (w *Workflow) Patch(ctx context.Context, fix string, p *patch.Patch, from s
 	})
 }
 
-// backport plans the steps. Prepare returns the minors that have the change to begin with.
-func (w *Workflow) backport(ctx context.Context, what string, to []string, prepare func(*operation, []*series.Branch) ([]int, error)) (*Report, error) {
-	return w.start(ctx, "backport "+what+" --to "+strings.Join(to, ","), func(o *operation) error {
+// start plans the steps. Prepare returns the minors that have the change to begin with.
+func start(ctx context.Context, w *operation.Workflow, what string, to []string, prepare func(run, []*series.Branch) ([]int, error)) (*operation.Report, error) {
+	return w.Start(ctx, "backport "+what+" --to "+strings.Join(to, ","), Verb, func(started *operation.Operation) error {
+		o := run{started}
 		for _, name := range to {
 			names, err := w.Repo.Resolve(name)
 			if err != nil {
@@ -61,14 +73,14 @@ func (w *Workflow) backport(ctx context.Context, what string, to []string, prepa
 		if err != nil {
 			return err
 		}
-		o.Branches = outwards(o.Branches, sources)
+		o.Branches = operation.Outwards(o.Branches, sources)
 		for _, branch := range o.Branches {
 			if o.Input == nil {
-				o.Steps = append(o.Steps, &step{Branch: branch, Fix: what})
+				o.Steps = append(o.Steps, &operation.Step{Branch: branch, Fix: what})
 				continue
 			}
 			for _, h := range o.Input.Patches {
-				o.Steps = append(o.Steps, &step{Branch: branch, Fix: h.Fix})
+				o.Steps = append(o.Steps, &operation.Step{Branch: branch, Fix: h.Fix})
 			}
 		}
 		return nil
@@ -76,7 +88,7 @@ func (w *Workflow) backport(ctx context.Context, what string, to []string, prepa
 }
 
 // originsOf finds the trees that a patch applies to: a release, or one with its branch's series.
-func (o *operation) originsOf(ctx context.Context, p *patch.Patch, from string, branches []*series.Branch) ([]origin, error) {
+func (o run) originsOf(ctx context.Context, p *patch.Patch, from string, branches []*series.Branch) ([]operation.Origin, error) {
 	versions, placement := []string{from}, patch.Nearest
 	if series.Minor(from) >= 0 {
 		b, err := o.Repo.Branch(from)
@@ -91,16 +103,16 @@ func (o *operation) originsOf(ctx context.Context, p *patch.Patch, from string, 
 			versions = append(versions, b.Base)
 		}
 	}
-	var origins []origin
+	var origins []operation.Origin
 	var refusals []string
 	for _, version := range versions {
-		stock := origin{Name: version, Version: version, Minor: series.Minor(series.BranchOf(version))}
-		candidates := []origin{stock}
+		stock := operation.Origin{Name: version, Version: version, Minor: series.Minor(series.BranchOf(version))}
+		candidates := []operation.Origin{stock}
 		if i := slices.IndexFunc(branches, func(b *series.Branch) bool { return b.Base == version }); i >= 0 && len(branches[i].Entries) > 0 {
-			candidates = append(candidates, origin{Name: branches[i].Name, Version: version, Minor: stock.Minor, Under: hold(branches[i].Entries...)})
+			candidates = append(candidates, operation.Origin{Name: branches[i].Name, Version: version, Minor: stock.Minor, Under: operation.Hold(branches[i].Entries...)})
 		}
 		for i, candidate := range candidates {
-			tree, err := o.originTree(ctx, candidate, nil)
+			tree, err := o.OriginTree(ctx, candidate, nil)
 			if err != nil {
 				return nil, err
 			}
@@ -121,7 +133,7 @@ func (o *operation) originsOf(ctx context.Context, p *patch.Patch, from string, 
 }
 
 // takeForeign makes patches from outside the operation's input, and returns the minors of their origins.
-func (o *operation) takeForeign(ctx context.Context, branches []*series.Branch, origins []origin, entries ...*series.Entry) (minors []int, err error) {
+func (o run) takeForeign(ctx context.Context, branches []*series.Branch, origins []operation.Origin, entries ...*series.Entry) (minors []int, err error) {
 	for _, e := range entries {
 		if err := series.CheckFixName(e.Fix); err != nil {
 			return nil, err
@@ -132,7 +144,7 @@ func (o *operation) takeForeign(ctx context.Context, branches []*series.Branch, 
 			}
 		}
 	}
-	o.Input = &input{Patches: hold(entries...), Origins: origins, Foreign: true}
+	o.Input = &operation.Input{Patches: operation.Hold(entries...), Origins: origins, Foreign: true}
 	for _, from := range origins {
 		minors = append(minors, from.Minor)
 	}
@@ -140,7 +152,7 @@ func (o *operation) takeForeign(ctx context.Context, branches []*series.Branch, 
 }
 
 // checkNameFree refuses to call a change "there already" because a target has another of the same name.
-func (o *operation) checkNameFree(ctx context.Context, b *series.Branch, e *series.Entry) error {
+func (o run) checkNameFree(ctx context.Context, b *series.Branch, e *series.Entry) error {
 	old := b.Entry(e.Fix)
 	if old == nil || !slices.Contains(o.Branches, b.Name) {
 		return nil

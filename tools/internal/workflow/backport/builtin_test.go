@@ -1,4 +1,4 @@
-package backport
+package backport_test
 
 import (
 	"archive/zip"
@@ -21,6 +21,9 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/progress"
 	"github.com/kubequilt/kubequilt/tools/internal/workflow/adopt"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/backport"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/branch"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/operation"
 )
 
 func noError(t *testing.T, err error) {
@@ -56,7 +59,7 @@ func fixFile(name, text, trailers string) *fstest.MapFile {
 }
 
 // vendorOf makes small series the built-in ones, and starts an empty repository.
-func vendorOf(t *testing.T) (*Workflow, fstest.MapFS) {
+func vendorOf(t *testing.T) (*operation.Workflow, fstest.MapFS) {
 	proxy, dir := t.TempDir(), t.TempDir()
 	for key, value := range map[string]string{"GOPROXY": "file://" + proxy, "GOSUMDB": "off", "GOMODCACHE": t.TempDir(), "GOTOOLCHAIN": "local"} {
 		t.Setenv(key, value)
@@ -79,22 +82,19 @@ func vendorOf(t *testing.T) (*Workflow, fstest.MapFS) {
 			ours[series.Path(name, file)] = &fstest.MapFile{Data: []byte(text)}
 		}
 	}
-	oldRepo, oldBranches := builtIn, builtInBranches
-	t.Cleanup(func() { builtIn, builtInBranches = oldRepo, oldBranches })
-	builtIn, builtInBranches = &series.Repo{FS: ours}, func() ([]*series.Branch, error) { return builtIn.Select(series.All) }
-
+	builtIn := &series.Repo{FS: ours}
 	_, err := adopt.Init(t.Context(), txn.Writer{}, dir, builtIn, adopt.Selection{Empty: true})
 	noError(t, err)
 	c, log := cache.Cache{Dir: t.TempDir()}, progress.New(t.Output())
-	w := &Workflow{Repo: series.Find(dir, nil), Store: &source.Store{Cache: c, Log: log}, Builder: &build.Builder{Cache: c, Log: log}, NoTypecheck: true}
+	w := &operation.Workflow{BuiltIn: builtIn, Repo: series.Find(dir, nil), Store: &source.Store{Cache: c, Log: log}, Builder: &build.Builder{Cache: c, Log: log}, NoTypecheck: true}
 	for _, name := range []string{"1.30", "1.31"} {
-		_, err := w.NewBranch(t.Context(), name, "v"+name+".0", "")
+		_, err := branch.New(t.Context(), w, name, "v"+name+".0", "")
 		noError(t, err)
 	}
 	return w, ours
 }
 
-func wantText(t *testing.T, w *Workflow, name, want string) {
+func wantText(t *testing.T, w *operation.Workflow, name, want string) {
 	t.Helper()
 	if data, err := fs.ReadFile(w.Repo.FS, name); err != nil || !strings.Contains(string(data), want) {
 		t.Errorf("%s lacks %q (%v):\n%s", name, want, err, data)
@@ -118,7 +118,7 @@ func TestBuiltInFixIsTakenAndFollowed(t *testing.T) {
 	noError(t, os.WriteFile(config, data, 0o644))
 
 	for _, name := range []string{"1.30", "1.31"} {
-		_, err := w.AnyFix(t.Context(), "second", []string{name})
+		_, err := backport.Fix(t.Context(), w, "second", []string{name})
 		noError(t, err)
 		wantText(t, w, series.Path(name, "series"), "first/1.30.patch\nsecond/"+name+".patch\n")
 		wantText(t, w, "patches/second/"+name+".patch", "+for "+name)
@@ -127,7 +127,7 @@ func TestBuiltInFixIsTakenAndFollowed(t *testing.T) {
 	wantText(t, w, "patches/first/README.md", "The first.")
 
 	ours["patches/first/1.30.patch"], ours["patches/first/README.md"].Data = fixFile("first", "two", ""), []byte("Better.\n")
-	r, err := adopt.Update(t.Context(), w.Repo, builtIn, adopt.Options{Store: w.Store})
+	r, err := adopt.Update(t.Context(), w.Repo, w.BuiltIn, adopt.Options{Store: w.Store})
 	noError(t, err)
 	for _, b := range r.Branches {
 		if len(b.Fixes) != 1 || b.Fixes[0].Status != adopt.Updated {
@@ -140,10 +140,10 @@ func TestBuiltInFixIsTakenAndFollowed(t *testing.T) {
 
 func TestVendorsEditIsWhatIsPorted(t *testing.T) {
 	w, _ := vendorOf(t)
-	_, err := w.AnyFix(t.Context(), "first", []string{"1.30"})
+	_, err := backport.Fix(t.Context(), w, "first", []string{"1.30"})
 	noError(t, err)
 	noError(t, os.WriteFile(filepath.Join(w.Repo.Dir, "patches/first/1.30.patch"), fixFile("first", "edited", "").Data, 0o644))
-	_, err = w.AnyFix(t.Context(), "first", []string{"1.31"})
+	_, err = backport.Fix(t.Context(), w, "first", []string{"1.31"})
 	noError(t, err)
 	wantText(t, w, "series/1.31/series", "first/1.30.patch")
 	wantText(t, w, "patches/first/1.30.patch", "+edited")

@@ -10,12 +10,13 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source/history"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/operation"
 )
 
 // Commits ports a commit, or a range A..B, of the git repository in dir. Each
 // becomes a fix, which is named after its subject unless fix is given.
-func (w *Workflow) Commits(ctx context.Context, dir, revisions, fix string, to []string) (*Report, error) {
-	return w.backport(ctx, "--commit "+revisions, to, func(o *operation, branches []*series.Branch) ([]int, error) {
+func Commits(ctx context.Context, w *operation.Workflow, dir, revisions, fix string, to []string) (*operation.Report, error) {
+	return start(ctx, w, "--commit "+revisions, to, func(o run, branches []*series.Branch) ([]int, error) {
 		picked, err := history.Pick(dir, revisions)
 		if err != nil {
 			return nil, fault.BadInput("--commit %s in %s: %w", revisions, dir, err)
@@ -35,16 +36,16 @@ func (w *Workflow) Commits(ctx context.Context, dir, revisions, fix string, to [
 			}
 			entries, paths = append(entries, series.NewEntry(name, p)), append(paths, p.Paths()...)
 		}
-		from := origin{Name: revisions, Files: picked.Before}
+		from := operation.Origin{Name: revisions, Files: picked.Before}
 		if from.Minor, err = o.mostAlike(ctx, branches, picked.Before, paths); err != nil {
 			return nil, err
 		}
-		return o.takeForeign(ctx, branches, []origin{from}, entries...)
+		return o.takeForeign(ctx, branches, []operation.Origin{from}, entries...)
 	})
 }
 
 // mostAlike is the minor of the target on which the files at paths differ least. A commit does not say which release it is near.
-func (o *operation) mostAlike(ctx context.Context, branches []*series.Branch, files map[string]*patch.File, paths []string) (minor int, err error) {
+func (o run) mostAlike(ctx context.Context, branches []*series.Branch, files map[string]*patch.File, paths []string) (minor int, err error) {
 	least := -1
 	for _, b := range branches {
 		if !slices.Contains(o.Branches, b.Name) {

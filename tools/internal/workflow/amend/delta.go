@@ -1,29 +1,22 @@
-package backport
+package amend
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/port"
 	"github.com/kubequilt/kubequilt/tools/internal/port/merge"
-	"github.com/kubequilt/kubequilt/tools/internal/port/typecheck"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/operation"
 )
-
-// messageFile, in the work tree of an amendment, has the patch's message.
-const messageFile = "_message.txt"
 
 // delta is what changed in a fix on one branch, as a patch on top of the old fix.
 type delta struct {
-	*variant
+	*operation.Variant
 	old, changed *patch.Patch
 	// entangled are the files in which the change cannot be told from one to what is under the fix.
 	entangled []string
@@ -35,7 +28,7 @@ func (d *delta) isEmpty() bool {
 
 // warnings names what no tree shows, and so no merge can carry.
 func (d *delta) warnings() []string {
-	old, changed := &patch.Patch{Files: d.source.Unseen(d.old)}, &patch.Patch{Files: d.source.Unseen(d.changed)}
+	old, changed := &patch.Patch{Files: d.Source.Unseen(d.old)}, &patch.Patch{Files: d.Source.Unseen(d.changed)}
 	if port.Compare(old, changed).Changes == "" {
 		return nil
 	}
@@ -43,27 +36,21 @@ func (d *delta) warnings() []string {
 	return []string{"changes to files that no Go module has are not carried; compare " + strings.Join(old.Paths(), ", ") + " by hand"}
 }
 
-// upTo cuts the patches off after a fix. None is left if it is not among them.
-func (from origin) upTo(fix string) origin {
-	from.Under = from.Under[:slices.IndexFunc(from.Under, func(h heldPatch) bool { return h.Fix == fix })+1]
-	return from
-}
-
 // last returns an origin's last patch, and the tree under it.
-func (o *operation) last(ctx context.Context, from origin) (*series.Entry, *patch.Tree, error) {
+func (o run) last(ctx context.Context, from operation.Origin) (*series.Entry, *patch.Tree, error) {
 	n := len(from.Under) - 1
-	e, err := from.Under[n].entry()
+	e, err := from.Under[n].Entry()
 	if err != nil {
 		return nil, nil, err
 	}
 	from.Under = from.Under[:n]
-	under, err := o.originTree(ctx, from, nil)
+	under, err := o.OriginTree(ctx, from, nil)
 	return e, under, err
 }
 
 // deltaOf compares the last patches of two origins. The base and the earlier patches may differ too,
 // so it first brings the old patch to the tree that is under the new one.
-func (o *operation) deltaOf(ctx context.Context, then, now origin) (*delta, error) {
+func (o run) deltaOf(ctx context.Context, then, now operation.Origin) (*delta, error) {
 	old, oldUnder, err := o.last(ctx, then)
 	if err != nil {
 		return nil, err
@@ -105,14 +92,14 @@ func (o *operation) deltaOf(ctx context.Context, then, now origin) (*delta, erro
 	if err != nil {
 		return nil, err
 	}
-	d.variant = &variant{Entry: series.NewEntry(changed.Fix, p), source: before, name: now.Name, version: now.Version}
+	d.Variant = &operation.Variant{Entry: series.NewEntry(changed.Fix, p), Source: before, Name: now.Name, Version: now.Version}
 	return d, nil
 }
 
 // attempt is a delta merged into one branch's variant of the fix.
 type attempt struct {
 	*port.Outcome
-	*variant
+	*operation.Variant
 	message string
 }
 
@@ -124,16 +111,16 @@ func (a *attempt) effort() (n int) {
 	return n
 }
 
-func (o *operation) attempt(ctx context.Context, on *target, then, now origin) (*attempt, error) {
+func (o run) attempt(ctx context.Context, on *operation.Target, then, now operation.Origin) (*attempt, error) {
 	d, err := o.deltaOf(ctx, then, now)
 	if err != nil {
 		return nil, err
 	}
-	a := &attempt{variant: d.variant}
-	if a.Outcome, err = port.Port(ctx, o.request(ctx, on, d.variant)); err != nil {
+	a := &attempt{Variant: d.Variant}
+	if a.Outcome, err = port.Port(ctx, o.Request(ctx, on, d.Variant)); err != nil {
 		return nil, err
 	}
-	touched, err := on.tree.Differences(a.Tree)
+	touched, err := on.Tree.Differences(a.Tree)
 	if err != nil {
 		return nil, err
 	}
@@ -143,54 +130,11 @@ func (o *operation) attempt(ctx context.Context, on *target, then, now origin) (
 		}
 	}
 	var hunks int
-	if a.message, hunks = port.MergeMessage(d.old.Message(), d.changed.Message(), on.branch.Entry(on.Fix).Patch.Message()); hunks > 0 {
-		a.Conflicts = append(a.Conflicts, merge.Conflict{File: messageFile, Reason: "both sides changed the same part of the message", Hunks: hunks})
+	if a.message, hunks = port.MergeMessage(d.old.Message(), d.changed.Message(), on.Series.Entry(on.Fix).Patch.Message()); hunks > 0 {
+		a.Conflicts = append(a.Conflicts, merge.Conflict{File: operation.MessageFile, Reason: "both sides changed the same part of the message", Hunks: hunks})
 	}
 	if len(a.Conflicts) > 0 {
-		a.Status = Conflict
+		a.Status = operation.Conflict
 	}
 	return a, nil
-}
-
-// fits reports whether patches apply to the target as they are, each with a proof
-// also with only what it requires, and whether the result type-checks.
-func (t *target) fits(ctx context.Context, entries []*series.Entry) (bool, error) {
-	tree := t.tree.Clone()
-	for _, e := range entries {
-		if applies := tree.Apply(e.Patch) == nil; !applies {
-			return false, nil
-		}
-		if !e.HasProof() {
-			continue
-		}
-		_, err := t.release.With(append(t.branch.Control(e), e))
-		if standsAlone := err == nil; !standsAlone {
-			return false, nil
-		}
-	}
-	if t.checker == nil {
-		return true, nil
-	}
-	problems, err := t.checker.Check(ctx, typecheck.Change{Target: t.tree, Result: tree})
-	return len(problems) == 0, err
-}
-
-func (o *operation) writeMessage(branch, message string) error {
-	return os.WriteFile(filepath.Join(o.workTree(branch).Dir, messageFile), []byte(message), 0o644)
-}
-
-func (o *operation) readMessage(branch string) (string, []merge.Conflict, error) {
-	dir := o.workTree(branch).Dir
-	data, err := textfile.Read(os.DirFS(dir), messageFile, series.MaxListSize)
-	if err != nil {
-		return "", nil, fault.BadInput("%s: %w\nThat file holds the patch's message; put it back, then run `kubequilt continue`", dir, err)
-	}
-	switch message := textfile.Clean(data); {
-	case merge.HasMarkers([]byte(message)):
-		return "", []merge.Conflict{{File: messageFile, Reason: "it still has conflict markers"}}, nil
-	case strings.TrimSpace(message) == "":
-		return "", []merge.Conflict{{File: messageFile, Reason: "the message is empty"}}, nil
-	default:
-		return message, nil, nil
-	}
 }

@@ -1,4 +1,4 @@
-package backport
+package operation
 
 import (
 	"errors"
@@ -9,6 +9,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/resolutions"
 )
 
 // TestKilledWhileWriting takes over from an earlier release that was killed after each file in turn.
@@ -23,7 +24,7 @@ func TestKilledWhileWriting(t *testing.T) {
 		for _, abort := range []bool{false, true} {
 			dir := t.TempDir()
 			w := &Workflow{Repo: &series.Repo{FS: os.DirFS(dir), Dir: dir}}
-			o := &operation{Workflow: w, state: state{Format: format, Command: "drop", Files: files, Resolutions: resolutions{}, Writing: true}}
+			o := &Operation{Workflow: w, State: State{Format: format, Command: "drop", Files: files, Resolutions: resolutions.Known{}, Writing: true}}
 			must(t, w.Repo.Change(t.Context(), false, func(tx *txn.Tx) error {
 				o.tx = tx
 				return errors.Join(tx.Commit(o.writes(files, oldContent)), o.save())
@@ -37,7 +38,7 @@ func TestKilledWhileWriting(t *testing.T) {
 				want = oldContent
 				_, err = w.Abort(t.Context())
 			} else {
-				_, err = w.Continue(t.Context(), nil)
+				_, err = w.Continue(t.Context(), func(string) Verb { return Verb{} }, nil)
 			}
 			must(t, err)
 			for name, c := range files {

@@ -1,4 +1,4 @@
-package backport
+package operation
 
 import (
 	"slices"
@@ -55,15 +55,15 @@ func (r *Report) Conflicted() bool {
 	return slices.ContainsFunc(r.Branches, func(b BranchReport) bool { return b.Status == Conflict })
 }
 
-func (o *operation) report() *Report {
+func (o *Operation) report() *Report {
 	r := &Report{Command: o.Command, DryRun: o.DryRun, Warnings: o.Warnings, Branches: []BranchReport{}, Files: []series.FileChange{}}
 	results := slices.Clone(o.Results)
 	if o.Stop != nil {
-		results, r.WorkTree = append(results, o.Stop.Result), o.workTree(o.Steps[0].Branch).Dir
+		results, r.WorkTree = append(results, o.Stop.Result), o.WorkTree(o.Steps[0].Branch).Dir
 	}
 	for _, name := range slices.SortedFunc(slices.Values(o.Branches), func(a, b string) int { return series.Minor(a) - series.Minor(b) }) {
 		b := BranchReport{Branch: name, Status: Done, Fixes: []*Result{}}
-		if slices.ContainsFunc(o.Steps, func(s *step) bool { return s.Branch == name }) {
+		if slices.ContainsFunc(o.Steps, func(s *Step) bool { return s.Branch == name }) {
 			b.Status = Waiting
 		}
 		for _, result := range results {

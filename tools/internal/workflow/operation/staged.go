@@ -1,4 +1,4 @@
-package backport
+package operation
 
 import (
 	"bytes"
@@ -17,6 +17,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/resolutions"
 )
 
 // staged is the files that an operation changes, by their paths in the repository.
@@ -70,8 +71,8 @@ func (v overlay) ReadDir(name string) ([]fs.DirEntry, error) {
 	return slices.CompactFunc(entries, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() }), nil
 }
 
-// future is the repository with the staged changes.
-func (o *operation) future() *series.Repo {
+// Future is the repository with the staged changes.
+func (o *Operation) Future() *series.Repo {
 	files := fstest.MapFS{}
 	for name, c := range o.Files {
 		files[name] = &fstest.MapFile{Data: c.New}
@@ -79,7 +80,7 @@ func (o *operation) future() *series.Repo {
 	return &series.Repo{FS: overlay{o.Repo.FS, files}, Dir: o.Repo.Dir}
 }
 
-func (o *operation) onDisk(name string) ([]byte, error) {
+func (o *Operation) onDisk(name string) ([]byte, error) {
 	data, err := fs.ReadFile(o.Repo.FS, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -87,7 +88,8 @@ func (o *operation) onDisk(name string) ([]byte, error) {
 	return append([]byte{}, data...), err
 }
 
-func (o *operation) stage(name string, data []byte) (err error) {
+// Stage sets what a file will hold. Nil removes it.
+func (o *Operation) Stage(name string, data []byte) (err error) {
 	c, ok := o.Files[name]
 	if !ok {
 		if c.Old, err = o.onDisk(name); err != nil {
@@ -103,8 +105,8 @@ func (o *operation) stage(name string, data []byte) (err error) {
 
 // stageSeries changes one branch's entries. It reads the branches afresh, since
 // a person may have changed them while a patch was being ported.
-func (o *operation) stageSeries(branch string, edit func([]*series.Entry) []*series.Entry) error {
-	draft, err := o.future().Draft()
+func (o *Operation) stageSeries(branch string, edit func([]*series.Entry) []*series.Entry) error {
+	draft, err := o.Future().Draft()
 	if err != nil {
 		return err
 	}
@@ -114,35 +116,38 @@ func (o *operation) stageSeries(branch string, edit func([]*series.Entry) []*ser
 	}
 	draft.SetSeries(b, edit(slices.Clone(b.Entries)))
 	for _, c := range draft.Changes() {
-		err = errors.Join(err, o.stage(c.Path, c.Data()))
+		err = errors.Join(err, o.Stage(c.Path, c.Data()))
 	}
 	return err
 }
 
-func (o *operation) editConfig(b *series.Branch, edit func(*series.ConfigFile)) error {
+// EditConfig stages a change to a branch's settings.
+func (o *Operation) EditConfig(b *series.Branch, edit func(*series.ConfigFile)) error {
 	f, err := b.ConfigFile()
 	if err != nil {
 		return err
 	}
 	edit(f)
-	return o.stageConfig(b.Name, f)
+	return o.StageConfig(b.Name, f)
 }
 
-func (o *operation) stageConfig(branch string, f *series.ConfigFile) error {
+// StageConfig stages a branch.yaml.
+func (o *Operation) StageConfig(branch string, f *series.ConfigFile) error {
 	data, err := f.Format()
 	if err != nil {
 		return err
 	}
-	return o.stage(series.Path(branch, "branch.yaml"), data)
+	return o.Stage(series.Path(branch, "branch.yaml"), data)
 }
 
-func (o *operation) stageLock(branch string, lock series.Lock) error {
-	return errors.Join(o.stage(series.Path(branch, "kubelet.mod"), lock.Mod), o.stage(series.Path(branch, "kubelet.sum"), append([]byte{}, lock.Sum...)))
+// StageLock stages a branch's kubelet.mod and kubelet.sum.
+func (o *Operation) StageLock(branch string, lock series.Lock) error {
+	return errors.Join(o.Stage(series.Path(branch, "kubelet.mod"), lock.Mod), o.Stage(series.Path(branch, "kubelet.sum"), append([]byte{}, lock.Sum...)))
 }
 
-// omit takes a fix out of a branch's series, if it is there, and records why.
-func (o *operation) omit(b *series.Branch, fix string, why series.Omission) error {
-	if err := o.editConfig(b, func(f *series.ConfigFile) { f.Omit(fix, why) }); err != nil {
+// Omit takes a fix out of a branch's series, if it is there, and records why.
+func (o *Operation) Omit(b *series.Branch, fix string, why series.Omission) error {
+	if err := o.EditConfig(b, func(f *series.ConfigFile) { f.Omit(fix, why) }); err != nil {
 		return err
 	}
 	return o.stageSeries(b.Name, func(entries []*series.Entry) []*series.Entry {
@@ -150,26 +155,27 @@ func (o *operation) omit(b *series.Branch, fix string, why series.Omission) erro
 	})
 }
 
-func (o *operation) checkUnchanged() error {
+func (o *Operation) checkUnchanged() error {
 	for _, name := range o.Files.inOrder(newContent) {
 		now, err := o.onDisk(name)
 		if err != nil {
 			return err
 		}
 		if c := o.Files[name]; !same(now, c.Old) && (!o.Writing || !same(now, c.New)) {
-			return o.changedMeanwhile(name)
+			return o.ChangedMeanwhile(name)
 		}
 	}
 	return nil
 }
 
-func (o *operation) changedMeanwhile(what string) error {
+// ChangedMeanwhile is the error for something that a person changed while the operation waited.
+func (o *Operation) ChangedMeanwhile(what string) error {
 	return fault.BadInput("%s has changed since `kubequilt %s` began, and going on would undo that\n"+
 		"Put your change aside and run `kubequilt continue`, or keep it and run `kubequilt abort`", what, o.Command)
 }
 
 // finish writes the staged files, and the resolutions that people made on the way.
-func (o *operation) finish(ctx context.Context) error {
+func (o *Operation) finish(ctx context.Context) error {
 	if err := o.checkUnchanged(); err != nil {
 		return err
 	}
@@ -184,14 +190,14 @@ func (o *operation) finish(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		changes = append(changes, txn.Change{Path: resolutionsFile, Data: data})
+		changes = append(changes, txn.Change{Path: resolutions.File, Data: data})
 	}
 	return o.end(changes...)
 }
 
 // checkSeries refuses a result that does not apply, as after a change to a patch that it shares.
-func (o *operation) checkSeries(ctx context.Context) error {
-	branches, err := o.future().Select(series.All)
+func (o *Operation) checkSeries(ctx context.Context) error {
+	branches, err := o.Future().Select(series.All)
 	if err != nil {
 		return err
 	}
@@ -211,7 +217,7 @@ func (o *operation) checkSeries(ctx context.Context) error {
 }
 
 // restore undoes a write of an earlier release that was cut short. A file that a person has changed since stays.
-func (o *operation) restore() error {
+func (o *Operation) restore() error {
 	written := staged{}
 	for name, c := range o.Files {
 		now, err := o.onDisk(name)
@@ -225,7 +231,7 @@ func (o *operation) restore() error {
 	return o.end(o.writes(written, oldContent)...)
 }
 
-func (o *operation) writes(files staged, content func(change) []byte) (changes []txn.Change) {
+func (o *Operation) writes(files staged, content func(change) []byte) (changes []txn.Change) {
 	for _, name := range files.inOrder(content) {
 		changes = append(changes, txn.Change{Path: name, Data: content(files[name])})
 	}

@@ -1,4 +1,5 @@
-package backport
+// Package resolutions remembers how people resolved conflicts, so that nobody is asked twice.
+package resolutions
 
 import (
 	"encoding/json"
@@ -10,13 +11,14 @@ import (
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch/linediff"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
-// resolutions has what people wrote in place of conflicts, by the digest of each conflict.
-type resolutions map[string]string
+// Known has what people wrote in place of conflicts, by the digest of each conflict.
+type Known map[string]string
 
 var markedHunk = regexp.MustCompile(`(?ms)^<{7} .*?^>{7} [^\n]*\n`)
 
@@ -31,8 +33,8 @@ func withoutSpacing(text string) string { return strings.Join(strings.Fields(tex
 
 func hunkKey(hunk string) string { return cache.Key(withoutSpacing(hunk)) }
 
-// recall is a port.Request's Recall.
-func (r resolutions) recall(text string) (string, int) {
+// Recall is a port.Request's Recall.
+func (r Known) Recall(text string) (string, int) {
 	resolved := 0
 	text = markedHunk.ReplaceAllStringFunc(text, func(hunk string) string {
 		resolution, ok := r[hunkKey(hunk)]
@@ -45,9 +47,9 @@ func (r resolutions) recall(text string) (string, int) {
 	return text, resolved
 }
 
-// learn records what took the place of each conflict. It passes over one whose
+// Learn records what took the place of each conflict. It passes over one whose
 // surroundings were changed too, since half a resolution would be a wrong one.
-func (r resolutions) learn(marked, resolved string) {
+func (r Known) Learn(marked, resolved string) {
 	if !markedHunk.MatchString(marked) {
 		return
 	}
@@ -55,7 +57,7 @@ func (r resolutions) learn(marked, resolved string) {
 	before := squeezed(linediff.Split(markedHunk.ReplaceAllStringFunc(marked, func(hunk string) string { return hunkLine + hunkKey(hunk) + "\n" })))
 	after := squeezed(lines)
 	isHunk := func(e linediff.Edit) bool { return e.A1 == e.A0+1 && strings.HasPrefix(before[e.A0], hunkLine) }
-	found, ambiguous := resolutions{}, []string{}
+	found, ambiguous := Known{}, []string{}
 	for edits := linediff.Diff(before, after); len(edits) > 0; {
 		n := 1
 		for n < len(edits) && edits[n].A0-edits[n-1].A1 < margin {
@@ -103,16 +105,18 @@ func span(before, after []string, first, last linediff.Edit) linediff.Edit {
 	return e
 }
 
-const resolutionsFile = txn.StateDir + "/resolutions.json"
+// File is where a repository keeps them.
+const File = txn.StateDir + "/resolutions.json"
 
-func (w *Workflow) readResolutions() (resolutions, error) {
-	known := resolutions{}
-	data, err := fs.ReadFile(w.Repo.FS, resolutionsFile)
+// Read reads what a repository remembers.
+func Read(r *series.Repo) (Known, error) {
+	known := Known{}
+	data, err := fs.ReadFile(r.FS, File)
 	if errors.Is(err, fs.ErrNotExist) {
 		return known, nil
 	}
 	if err == nil && (json.Unmarshal(data, &known) != nil || known == nil) {
-		err = fault.BadInput("%s is damaged; remove it, which forgets earlier resolutions", filepath.Join(w.Repo.Dir, resolutionsFile))
+		err = fault.BadInput("%s is damaged; remove it, which forgets earlier resolutions", filepath.Join(r.Dir, File))
 	}
 	return known, err
 }

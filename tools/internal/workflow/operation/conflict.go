@@ -1,4 +1,4 @@
-package backport
+package operation
 
 import (
 	"bytes"
@@ -29,7 +29,7 @@ const targetTag = "target"
 // stop is a conflict that waits in a work tree.
 type stop struct {
 	Result  *Result
-	Patch   heldPatch
+	Patch   HeldPatch
 	Version string // that the patch is for
 	// Target is the digest of the tree under the patch.
 	Target string
@@ -37,20 +37,21 @@ type stop struct {
 	Written map[string]*patch.File
 }
 
-func (o *operation) workTree(branch string) git.Repo {
+// WorkTree is where a person resolves a branch's conflict.
+func (o *Operation) WorkTree(branch string) git.Repo {
 	return git.Repo{Dir: filepath.Join(o.Repo.Dir, txn.ConflictDir, branch)}
 }
 
-// stopAt hands a conflict to a person. A dry run gives up the branch instead.
-func (o *operation) stopAt(ctx context.Context, t *target, v *variant, result *Result) error {
+// StopAt hands a conflict to a person. A dry run gives up the branch instead.
+func (o *Operation) StopAt(ctx context.Context, t *Target, v *Variant, result *Result) error {
 	for _, c := range result.Conflicts {
 		if result.HunksByHand += c.Hunks; c.Hunks == 0 {
 			result.OthersByHand++
 		}
 	}
 	if o.DryRun {
-		o.done(result)
-		o.Steps = slices.DeleteFunc(o.Steps, func(s *step) bool { return s.Branch == t.Branch })
+		o.EndStep(result)
+		o.Steps = slices.DeleteFunc(o.Steps, func(s *Step) bool { return s.Branch == t.Branch })
 		return nil
 	}
 	files, unmerged, err := conflictFiles(t, v, result)
@@ -63,7 +64,7 @@ func (o *operation) stopAt(ctx context.Context, t *target, v *variant, result *R
 		}
 		return o.tx.ReplaceDir(txn.ConflictDir+"/"+t.Branch, func(dir string) error {
 			tree := git.Repo{Dir: dir}
-			if err := edit.Checkout(ctx, tree, t.release, slices.Collect(maps.Keys(files))...); err != nil {
+			if err := edit.Checkout(ctx, tree, t.Release, slices.Collect(maps.Keys(files))...); err != nil {
 				return err
 			}
 			if _, err := tree.Run(ctx, nil, "tag", targetTag); err != nil {
@@ -73,7 +74,7 @@ func (o *operation) stopAt(ctx context.Context, t *target, v *variant, result *R
 		})
 	})
 	if err == nil {
-		o.Stop = &stop{Result: result, Patch: hold(v.Entry)[0], Version: v.version, Target: t.tree.Digest(), Written: files}
+		o.Stop = &stop{Result: result, Patch: Hold(v.Entry)[0], Version: v.Version, Target: t.Tree.Digest(), Written: files}
 	}
 	return err
 }
@@ -92,9 +93,9 @@ func inWorkTree[T any](files map[string]T) map[string]T {
 	return moved
 }
 
-func conflictFiles(t *target, v *variant, result *Result) (map[string]*patch.File, map[string]edit.Unmerged, error) {
-	patched := v.source.Clone()
-	names, err := t.tree.Differences(result.Tree)
+func conflictFiles(t *Target, v *Variant, result *Result) (map[string]*patch.File, map[string]edit.Unmerged, error) {
+	patched := v.Source.Clone()
+	names, err := t.Tree.Differences(result.Tree)
 	err = errors.Join(err, patched.ApplyWith(v.Patch, patch.Nearest))
 	read := func(tree *patch.Tree, name string) *patch.File {
 		f, readErr := tree.Read(name)
@@ -111,60 +112,48 @@ func conflictFiles(t *target, v *variant, result *Result) (map[string]*patch.Fil
 		}
 		files[c.File] = read(result.Tree, c.File)
 		incoming := read(patched, c.File)
-		if incoming == nil && read(v.source, c.File) == nil { // the file has moved
+		if incoming == nil && read(v.Source, c.File) == nil { // the file has moved
 			incoming = files[c.File]
 		}
-		unmerged[c.File] = edit.Unmerged{read(v.source, c.File), read(t.tree, c.File), incoming}
+		unmerged[c.File] = edit.Unmerged{read(v.Source, c.File), read(t.Tree, c.File), incoming}
 	}
 	return files, unmerged, err
 }
 
-// resume ends the step that waits, unless the work tree still fails the gate.
-func (o *operation) resume(ctx context.Context, skip *series.Omission) error {
-	t, err := o.target(ctx, o.Steps[0])
-	if err != nil {
-		return err
-	}
-	if skip != nil {
-		if err := skip.Validate(); err != nil {
-			return fault.BadInput("--skip: %w", err)
-		}
-	}
-	if o.amends(t.step) {
-		return o.resumeAmend(ctx, t, skip)
-	}
+// Resolve ends the step that waits, unless the work tree still fails the gate.
+func (o *Operation) Resolve(ctx context.Context, t *Target, skip *series.Omission) error {
 	result := o.Stop.Result
 	if skip != nil {
 		result.Outcome, result.HunksByHand, result.OthersByHand = port.Outcome{Status: Dropped}, 0, 0
-		return o.leaveOut(t, result, *skip)
+		return o.LeaveOut(t, result, *skip)
 	}
-	v, err := o.accept(ctx, t)
+	v, err := o.Accept(ctx, t)
 	switch {
 	case err != nil || result.Status == Conflict:
 		return err
 	case result.Status == Present:
-		return o.leaveOut(t, result, series.Omission{Status: series.Upstream, Reason: "Its conflict with " + t.release.Base + " was resolved by hand to no change."})
+		return o.LeaveOut(t, result, series.Omission{Status: series.Upstream, Reason: "Its conflict with " + t.Release.Base + " was resolved by hand to no change."})
 	}
-	if err := o.learn(); err != nil {
+	if err := o.Learn(); err != nil {
 		return err
 	}
-	return o.carry(ctx, t, v, result)
+	return o.Carry(ctx, t, v, result)
 }
 
-// accept puts the work tree through the gate, and makes the outcome that of the stop's result.
-func (o *operation) accept(ctx context.Context, t *target) (v *variant, err error) {
-	if t.tree.Digest() != o.Stop.Target {
-		return nil, o.changedMeanwhile("a patch of " + t.Branch)
+// Accept puts the work tree through the gate, and makes the outcome that of the stop's result.
+func (o *Operation) Accept(ctx context.Context, t *Target) (v *Variant, err error) {
+	if t.Tree.Digest() != o.Stop.Target {
+		return nil, o.ChangedMeanwhile("a patch of " + t.Branch)
 	}
-	v = &variant{version: o.Stop.Version}
-	if v.Entry, err = o.Stop.Patch.entry(); err != nil {
+	v = &Variant{Version: o.Stop.Version}
+	if v.Entry, err = o.Stop.Patch.Entry(); err != nil {
 		return nil, err
 	}
 	resolved, err := o.readWorkTree(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := port.Accept(ctx, o.request(ctx, t, v), resolved)
+	outcome, err := port.Accept(ctx, o.Request(ctx, t, v), resolved)
 	if err != nil {
 		return nil, err
 	}
@@ -175,23 +164,23 @@ func (o *operation) accept(ctx context.Context, t *target) (v *variant, err erro
 	return v, nil
 }
 
-// learn remembers how the person resolved the conflicts of the stop.
-func (o *operation) learn() error {
+// Learn remembers how the person resolved the conflicts of the stop.
+func (o *Operation) Learn() error {
 	for name, marked := range o.Stop.Written {
 		f, err := o.Stop.Result.Tree.Read(name)
 		if err != nil {
 			return err
 		}
 		if f != nil {
-			o.Resolutions.learn(string(marked.Bytes()), string(f.Data))
+			o.Resolutions.Learn(string(marked.Bytes()), string(f.Data))
 		}
 	}
 	return nil
 }
 
 // readWorkTree is the target with the files as they are on disk.
-func (o *operation) readWorkTree(ctx context.Context, t *target) (*patch.Tree, error) {
-	work := o.workTree(t.Branch)
+func (o *Operation) readWorkTree(ctx context.Context, t *Target) (*patch.Tree, error) {
+	work := o.WorkTree(t.Branch)
 	if _, err := os.Stat(work.Dir); err != nil {
 		return nil, fault.BadInput("the work tree %s is gone; put it back, or run `kubequilt abort` and start again", work.Dir)
 	}
@@ -199,9 +188,9 @@ func (o *operation) readWorkTree(ctx context.Context, t *target) (*patch.Tree, e
 	if err != nil {
 		return nil, err
 	}
-	disk, resolved := patch.NewTree(os.DirFS(work.Dir)), t.tree.Clone()
+	disk, resolved := patch.NewTree(os.DirFS(work.Dir)), t.Tree.Clone()
 	for _, onDisk := range slices.AppendSeq(names, maps.Keys(inWorkTree(o.Stop.Written))) { // git may be told to ignore a new file
-		if onDisk == messageFile && o.amends(t.step) {
+		if onDisk == MessageFile && o.Amends(t.Step) {
 			continue
 		}
 		name, err := edit.PatchPath(onDisk)
@@ -215,7 +204,7 @@ func (o *operation) readWorkTree(ctx context.Context, t *target) (*patch.Tree, e
 			return nil, fault.BadInput("%s: %w\nUndo that, then run `kubequilt continue`", work.Dir, err)
 		}
 		f, err := disk.Read(onDisk)
-		old, oldErr := t.tree.Read(name)
+		old, oldErr := t.Tree.Read(name)
 		if err := errors.Join(err, oldErr); err != nil {
 			return nil, err
 		}
@@ -228,3 +217,6 @@ func (o *operation) readWorkTree(ctx context.Context, t *target) (*patch.Tree, e
 }
 
 func isClean(data []byte) bool { return bytes.Equal(data, []byte(textfile.Clean(data))) }
+
+// MessageFile, in the work tree of an amendment, has the patch's message.
+const MessageFile = "_message.txt"

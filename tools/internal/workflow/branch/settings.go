@@ -1,9 +1,8 @@
-package backport
+package branch
 
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"regexp"
@@ -13,7 +12,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/operation"
 )
 
 // What changed between Kubernetes' minors.
@@ -33,37 +32,8 @@ var (
 	unreachable   = regexp.MustCompile(`dial tcp|module lookup disabled|: (429|50\d) |i/o timeout|TLS handshake|connection reset`)
 )
 
-// NewBranch starts a branch, with the series of the branch from if that is not empty.
-func (w *Workflow) NewBranch(ctx context.Context, name, version, from string) (*Report, error) {
-	if series.Minor(name) < 0 {
-		return nil, fault.BadInput("%q is not a Kubernetes minor such as 1.34", name)
-	}
-	if err := checkBase(name, version); err != nil {
-		return nil, err
-	}
-	return w.start(ctx, "branch new "+name+" --base "+version, func(o *operation) error {
-		if _, err := fs.Stat(w.Repo.FS, "series/"+name); err == nil {
-			return fault.BadInput("series/%s exists; to move it, run `kubequilt rebase %s --onto %s`", name, name, version)
-		}
-		if o.Branches = []string{name}; from != "" {
-			b, err := w.Repo.Branch(from)
-			if err != nil {
-				return err
-			}
-			for _, e := range b.Entries {
-				o.Steps = append(o.Steps, &step{Branch: name, Fix: e.Fix, From: from})
-			}
-		}
-		release, err := o.newRelease(ctx, name, version)
-		if err != nil {
-			return err
-		}
-		return errors.Join(o.stageConfig(name, series.NewConfigFile(name, release.Config)), o.stageLock(name, release.Lock), o.stage(series.Path(name, "series"), []byte{}))
-	})
-}
-
 // newRelease gives a base its settings and its lock, after the model of the nearest branch.
-func (o *operation) newRelease(ctx context.Context, name, version string) (*repo.Release, error) {
+func (o run) newRelease(ctx context.Context, name, version string) (*repo.Release, error) {
 	branches, err := o.Repo.Select(series.All)
 	if err != nil {
 		return nil, err
@@ -77,11 +47,11 @@ func (o *operation) newRelease(ctx context.Context, name, version string) (*repo
 	}
 	minor, models := series.Minor(name), branches
 	if len(models) == 0 {
-		if models, err = builtInBranches(); err != nil {
+		if models, err = o.BuiltIn.Select(series.All); err != nil {
 			return nil, err
 		}
 	}
-	model := nearest(models, minor, anyBranch)
+	model := operation.Nearest(models, minor, anyBranch)
 	// The model's base only shows which modules its lock raises, and a built-in branch lists those as deviations.
 	var previous *repo.Release
 	if len(branches) > 0 || slices.ContainsFunc(model.Build.Deviations, moduleVersion.MatchString) {
@@ -98,7 +68,7 @@ func (o *operation) newRelease(ctx context.Context, name, version string) (*repo
 		return nil, err
 	}
 	if r.Lock, err = o.Builder.NewLock(ctx, r, previous); isRefusal(err) {
-		r.Lock, o.state.NoTypecheck = upstream, true
+		r.Lock, o.State.NoTypecheck = upstream, true
 		o.Warnings = append(o.Warnings, fmt.Sprintf("%s cannot be built from the Go module, since the proxy refuses a dependency of %s (%s). "+
 			"Its lock is a draft: check, apply, import and export work, and backport does with --no-typecheck", name, version, refused.FindString(err.Error())))
 	} else if err != nil {
@@ -149,8 +119,8 @@ func needsOf(minor int) (needs series.Needs) {
 // inherited is the omissions that must hold on a new base: what the minor below
 // had upstream before that base was released, and what both neighbours agree on.
 func inherited(branches []*series.Branch, base *source.Base, minor int) map[string]series.Omission {
-	below := nearest(branches, minor, func(b *series.Branch) bool { return series.Minor(b.Name) < minor })
-	above := nearest(branches, minor, func(b *series.Branch) bool { return series.Minor(b.Name) > minor })
+	below := operation.Nearest(branches, minor, func(b *series.Branch) bool { return series.Minor(b.Name) < minor })
+	above := operation.Nearest(branches, minor, func(b *series.Branch) bool { return series.Minor(b.Name) > minor })
 	if below == nil {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package backport
+package resolutions
 
 import (
 	"strings"
@@ -22,13 +22,13 @@ func TestLearnAndRecall(t *testing.T) {
 		{"with an edit beside it", above + "\tx(3)\n" + strings.Replace(below, "i()", "l()", 1), "", false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			r := resolutions{}
-			r.learn(above+hunk+below, c.resolved)
-			got, n := r.recall(strings.ReplaceAll(hunk, "\t", "    "))
+			r := Known{}
+			r.Learn(above+hunk+below, c.resolved)
+			got, n := r.Recall(strings.ReplaceAll(hunk, "\t", "    "))
 			if (n == 1) != c.remembered || c.remembered && got != c.want {
 				t.Errorf("recalled %d as %q, want %v and %q", n, got, c.remembered, c.want)
 			}
-			if _, n := r.recall(strings.Replace(hunk, "x(1)", "x(4)", 1)); n != 0 {
+			if _, n := r.Recall(strings.Replace(hunk, "x(1)", "x(4)", 1)); n != 0 {
 				t.Error("recalled another conflict")
 			}
 		})

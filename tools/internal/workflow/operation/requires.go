@@ -1,4 +1,4 @@
-package backport
+package operation
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 // standAlone checks that a patch applies and type-checks with only what it
 // requires, and adds the Requires that it lacks. A patch with no proof may lean
 // on the text of any before it, so there it only says so.
-func (t *target) standAlone(ctx context.Context, e *series.Entry, result *Result) (*series.Entry, error) {
+func (t *Target) standAlone(ctx context.Context, e *series.Entry, result *Result) (*series.Entry, error) {
 	for _, problem := range t.withLast(e).TrailerProblems(e) {
 		result.Remarks = append(result.Remarks, "`kubequilt check` will fail: "+problem)
 	}
@@ -41,21 +41,14 @@ func (t *target) standAlone(ctx context.Context, e *series.Entry, result *Result
 	return require(e, forSymbols, "it does not compile without", result), err
 }
 
-// withLast is the branch as it will be up to e.
-func (t *target) withLast(e *series.Entry) *series.Branch {
-	b := *t.release.Branch
-	b.Entries = append(slices.Clone(b.Entries), e)
-	return &b
-}
-
 // leansOn lists the fewest earlier fixes, beyond e's control, on top of which it works. It does on top of all.
-func (t *target) leansOn(e *series.Entry, works func(before *patch.Tree) (bool, error)) ([]string, error) {
-	control, kept := t.withLast(e).Control(e), t.release.Entries
+func (t *Target) leansOn(e *series.Entry, works func(before *patch.Tree) (bool, error)) ([]string, error) {
+	control, kept := t.withLast(e).Control(e), t.Release.Entries
 	if len(control) == len(kept) {
 		return nil, nil
 	}
 	try := func(entries []*series.Entry) (bool, error) {
-		tree, err := t.release.With(entries)
+		tree, err := t.Release.With(entries)
 		if applies := err == nil; !applies {
 			return false, nil
 		}
@@ -65,7 +58,7 @@ func (t *target) leansOn(e *series.Entry, works func(before *patch.Tree) (bool, 
 		return nil, err
 	}
 	var needed []string
-	for _, earlier := range slices.Backward(t.release.Entries) {
+	for _, earlier := range slices.Backward(t.Release.Entries) {
 		if slices.Contains(control, earlier) {
 			continue
 		}
@@ -76,7 +69,7 @@ func (t *target) leansOn(e *series.Entry, works func(before *patch.Tree) (bool, 
 		case ok:
 			kept = without
 		default:
-			needed, control = slices.Insert(needed, 0, earlier.Fix), append(control, t.release.Control(earlier)...)
+			needed, control = slices.Insert(needed, 0, earlier.Fix), append(control, t.Release.Control(earlier)...)
 		}
 	}
 	return needed, nil
