@@ -43,11 +43,15 @@ func setUp(env *testscript.Env) error {
 		return err
 	}
 	goRoot, goCache, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	fixtures, err := filepath.Abs(filepath.Join("testdata", "fixture"))
+	if err != nil {
+		return err
+	}
 	work := func(name string) string { return filepath.Join(env.WorkDir, name) }
 	f := &fixture{proxy: work(".proxy"), repo: work("repo"), hashes: map[string]string{}, snapshots: map[string]map[string]string{}}
 	env.Values[fixtureKey{}], env.Cd = f, f.repo
 	env.Vars = append(env.Vars,
-		"ONLY_KUBEQUILT="+filepath.SplitList(env.Getenv("PATH"))[0], "PATH="+filepath.Join(goRoot, "bin")+":"+env.Getenv("PATH"),
+		"FIXTURES="+fixtures, "ONLY_KUBEQUILT="+filepath.SplitList(env.Getenv("PATH"))[0], "PATH="+filepath.Join(goRoot, "bin")+":"+env.Getenv("PATH"),
 		"HOME="+work(".home"), "KUBEQUILT_CACHE="+work(".cache"), "GOMODCACHE="+work(".modules"), "GOCACHE="+goCache,
 		"GOPROXY=file://"+f.proxy, "GOSUMDB=off", "GOTOOLCHAIN=local", "CGO_ENABLED=0", "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=kubequilt", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=kubequilt", "GIT_COMMITTER_EMAIL=test@example.com",
