@@ -24,6 +24,7 @@ var sections = []struct {
 	{"cross-port", (*bench).crossPort},
 	{"node", (*bench).node},
 	{"admission", (*bench).admission},
+	{"kubelet", (*bench).kubelet},
 }
 
 // bench works on a copy of the repository's patches and series.
