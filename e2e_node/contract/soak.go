@@ -10,12 +10,22 @@ type Soak struct {
 	Steps int    `json:"steps"`
 	// PodsWait promises that the kubelet lets a pod wait for its devices. A new pod
 	// that is rejected while the plugin is away then breaks an invariant too.
+	// A kubelet that has the metrics of retryable-admission makes that promise itself.
 	PodsWait bool `json:"podsWait"`
+	// RejectsEarly admits that the kubelet rejects a pod whose plugin is late, as
+	// stock does. That is then excused, even if the pod has run.
+	RejectsEarly bool `json:"rejectsEarly,omitempty"`
+	// List, if set, is played in place of the seed's steps. Each entry is the Text of a SoakStep.
+	List []string `json:"list,omitempty"`
+	// ShrinkSeconds is how long to look for fewer steps that break the same invariant.
+	ShrinkSeconds int `json:"shrinkSeconds,omitempty"`
 }
 
 // SoakEvent has one field set.
 type SoakEvent struct {
-	Begins *SoakStep   `json:"begins,omitempty"`
+	Begins *SoakStep `json:"begins,omitempty"`
+	// Tries is a shorter list of steps that is about to be played.
+	Tries  []string    `json:"tries,omitempty"`
 	Result *SoakResult `json:"result,omitempty"`
 }
 
@@ -38,15 +48,19 @@ type SoakResult struct {
 	Played   []SoakStep     `json:"played"`
 	Kinds    map[string]int `json:"kinds"` // how many of Played are of each kind
 	Observed SoakCounts     `json:"observed"`
-	Seconds  float64        `json:"seconds"`
-	Logs     string         `json:"logs,omitempty"`
+	// Excused counts, by name, the pods for which a known defect or limit was the excuse.
+	Excused map[string]int `json:"excused,omitempty"`
+	// Shrunk is the shortest list of steps that was seen to break the invariant in the same way.
+	Shrunk  []string `json:"shrunk,omitempty"`
+	Seconds float64  `json:"seconds"`
+	Logs    string   `json:"logs,omitempty"`
 }
 
 // SoakCounts says how much a soak really saw, so that an empty run shows.
 type SoakCounts struct {
 	PodsCreated int `json:"podsCreated"`
 	PodsRan     int `json:"podsRan"`
-	// PodsRejected were new, and may have found no healthy device.
+	// PodsRejected ended before they ran, with an excuse.
 	PodsRejected int `json:"podsRejected"`
 	// DeviceHolders and CPUHolders are the running containers with a device or an
 	// exclusive CPU, summed over the steps.

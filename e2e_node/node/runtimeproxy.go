@@ -66,12 +66,12 @@ func (p *RuntimeProxy) MendSandboxStops() { p.failingStops.Store(false) }
 
 // AwaitRuntime waits until the proxy has found a containerd that was just started.
 func (p *RuntimeProxy) AwaitRuntime() {
-	p.node.Await("the runtime proxy to connect", func() error {
+	p.node.Must(poll("the runtime proxy to connect", Timeout, func() error {
 		_, err := call(func(ctx context.Context) (any, error) {
 			return nil, p.runtime.Invoke(ctx, cri.RuntimeService_Version_FullMethodName, new([]byte), new([]byte))
 		})
 		return err
-	})
+	}))
 }
 
 // RefusedStartupLists counts the failed calls of ListContainers that had no

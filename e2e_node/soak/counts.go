@@ -22,10 +22,10 @@ func (s *state) countHolders(counts *contract.SoakCounts, earlier []string) {
 		if !h.running {
 			continue
 		}
-		if h.devices > 0 {
+		if len(h.now.devices) > 0 {
 			counts.DeviceHolders++
 		}
-		if h.pod.shape.cpus > 0 {
+		if h.pod.pinned() {
 			counts.CPUHolders++
 		}
 		if slices.Contains(earlier, h.now.instance) {
@@ -34,13 +34,11 @@ func (s *state) countHolders(counts *contract.SoakCounts, earlier []string) {
 	}
 }
 
-func (s *state) countPods(counts *contract.SoakCounts) {
-	counts.PodsCreated = len(s.pods)
-	for _, p := range s.pods {
-		if p.ran() {
-			counts.PodsRan++
-		} else if p.excused && p.ending != "" {
-			counts.PodsRejected++
-		}
+// count adds a pod at which there will be no more looks.
+func (p *pod) count(counts *contract.SoakCounts) {
+	if p.hasRun {
+		counts.PodsRan++
+	} else if p.writtenOff {
+		counts.PodsRejected++
 	}
 }

@@ -3,6 +3,9 @@ package soak
 import (
 	"fmt"
 	"slices"
+
+	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
+	"github.com/kubequilt/kubequilt/e2e_node/soak/plan"
 )
 
 // The invariants, as they are reported.
@@ -12,14 +15,33 @@ const (
 	keepsRunning   = "no running pod is killed"
 	nothingLeaks   = "nothing leaks"
 	podsRun        = "a pod that fits runs"
+	noVainWait     = "no pod waits for what is there or cannot come"
+	notHeldUp      = "a pod that needs no device is never held up by one that does"
 	noCrash        = "the kubelet never crashes"
 )
 
 // violation is a broken invariant.
-type violation struct{ invariant, seen string }
+type violation struct {
+	invariant, seen string
+	// rule is the same for violations that differ only in their pods and details.
+	rule string
+	// pods are those that it is about.
+	pods []string
+}
 
 func violated(invariant, format string, args ...any) *violation {
-	return &violation{invariant, fmt.Sprintf(format, args...)}
+	v := &violation{invariant: invariant, rule: format}
+	args = slices.Clone(args)
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case held:
+			v.pods = append(v.pods, arg.pod.name)
+		case *pod:
+			v.pods, args[i] = append(v.pods, arg.name), arg.name
+		}
+	}
+	v.seen = fmt.Sprintf(format, args...)
+	return v
 }
 
 // check finds a violation in a state, or returns nil.
@@ -27,9 +49,11 @@ type check func(*state) *violation
 
 var (
 	// always hold at every look.
-	always = []check{noPodEnds, noContainerIsKilled, resourcesAreKept, holdersAreDistinct}
+	always = []check{noPodEnds, noContainerIsKilled, resourcesAreKept, holdersAreDistinct, waitsHaveANeed}
 	// eventually hold once the kubelet and the runtime have caught up.
-	eventually = []check{deletedPodsAreGone, devicesAreOffered, wantedPodsRun, listingIsTrue, sharedPoolIsRight}
+	eventually = []check{resourcesAreOffered, deletedPodsAreGone, waitsEnd, wantedPodsRun, sharedPoolIsRight}
+	// finally are like eventually, but need the pod-resources API, which costs more to ask.
+	finally = []check{listingIsTrue}
 )
 
 func (s *state) judge(checks []check) *violation {
@@ -44,28 +68,24 @@ func (s *state) judge(checks []check) *violation {
 func noPodEnds(s *state) *violation {
 	for _, p := range s.pods {
 		switch {
-		case p.fate != wanted || p.ending == "":
+		case p.fate != wanted || p.ending == "" || p.writtenOff:
 		case p.main().protected != "":
-			return violated(keepsRunning, "pod %s was running, and is now %s", p.name, p.ending)
-		case p.ran():
-			return violated(keepsResources, "pod %s has run, and is now %s", p.name, p.ending)
-		case !p.excused:
-			return violated(podsRun, "pod %s fits, and is %s", p.name, p.ending)
+			return violated(keepsRunning, "%v was running, and is now %s", p, p.ending)
+		case p.hasRun:
+			return violated(keepsResources, "%v has run, and is now %s", p, p.ending)
+		default:
+			return violated(podsRun, "%v fits, and is %s", p, p.ending)
 		}
 	}
 	return nil
 }
 
 func noContainerIsKilled(s *state) *violation {
-	for _, h := range s.holders() {
-		switch {
-		case h.pod.fate != wanted || h.protected == "":
-		case h.now.instance != h.protected:
-			return violated(keepsRunning, "%s was restarted", h)
-		case !h.running:
-			return violated(keepsRunning, "%s was stopped; its pod is %s", h, h.pod.status)
-		case h.terminating:
-			return violated(keepsRunning, "%s was told to stop", h)
+	for _, p := range s.pods {
+		for _, c := range p.containers {
+			if p.alive() && c.disturbance() != "" {
+				return violated(keepsRunning, "%s was %s; its pod is %s", held{p, c}, c.disturbance(), p.status)
+			}
 		}
 	}
 	return nil
@@ -73,14 +93,24 @@ func noContainerIsKilled(s *state) *violation {
 
 func resourcesAreKept(s *state) *violation {
 	for _, h := range s.holders() {
-		switch cpus := h.pod.shape.cpus; {
-		case len(h.now.devices) != h.devices:
-			return violated(keepsResources, "%s asks for %d of the devices, and has %v", h, h.devices, h.now.devices)
-		case !slices.Equal(h.now.devices, h.first.devices):
+		for _, resource := range plan.Plugins {
+			ids := h.now.devices[resource]
+			if len(ids) != h.asks[resource] && (len(ids) > 0 || !s.excuse(h.pod, getsNoDevice)) {
+				return violated(keepsResources, "%s asks for %d of %s, and has %v", h, h.asks[resource], resource, ids)
+			}
+			for _, id := range ids {
+				exists := slices.ContainsFunc(s.devices[resource], func(d deviceplugin.Device) bool { return d.ID == id })
+				if h.running && !exists && !s.excuse(h.pod, losesHold) {
+					return violated(keepsResources, "%s runs with device %s, which no longer exists", h, id)
+				}
+			}
+		}
+		switch {
+		case !h.now.sameDevices(h.first):
 			return violated(keepsResources, "%s had devices %v, and now has %v", h, h.first.devices, h.now.devices)
-		case cpus == 0:
-		case h.now.cpus.Size() != cpus:
-			return violated(keepsResources, "%s asks for %d of the CPUs, and has cpuset %s", h, cpus, h.now.cpus)
+		case !h.pod.pinned() || h.pod.fate != wanted:
+		case h.now.cpus.Size() != 1:
+			return violated(keepsResources, "%s asks for an exclusive CPU, and has cpuset %s", h, h.now.cpus)
 		case !h.now.cpus.Equals(h.first.cpus):
 			return violated(keepsResources, "%s had cpuset %s, and now has %s", h, h.first.cpus, h.now.cpus)
 		}
@@ -97,14 +127,63 @@ func holdersAreDistinct(s *state) *violation {
 			if reuse || a.pod.fate != wanted && b.pod.fate != wanted {
 				continue
 			}
-			for _, id := range a.now.devices {
-				if slices.Contains(b.now.devices, id) {
-					return violated(oneHolder, "%s and %s both have device %s", b, a, id)
-				}
+			if shared := sharedBy(a, b); shared != "" && !s.excuse(b.pod, losesHold) && !s.excuse(a.pod, losesHold) {
+				return violated(oneHolder, "%s and %s both have %s", b, a, shared)
 			}
-			if both := a.now.cpus.Intersection(b.now.cpus); a.pod.shape.cpus > 0 && b.pod.shape.cpus > 0 && !both.IsEmpty() {
-				return violated(oneHolder, "%s and %s both have exclusive CPU %s", b, a, both)
+		}
+	}
+	return nil
+}
+
+// sharedBy names something that only one of the two may have, or is empty.
+func sharedBy(a, b held) string {
+	for resource, ids := range a.now.devices {
+		for _, id := range ids {
+			if slices.Contains(b.now.devices[resource], id) {
+				return "device " + id
 			}
+		}
+	}
+	if both := a.now.cpus.Intersection(b.now.cpus); a.pod.pinned() && b.pod.pinned() && !both.IsEmpty() {
+		return "exclusive CPU " + both.String()
+	}
+	return ""
+}
+
+// waitsHaveANeed finds a wait that is wrong from its first moment.
+func waitsHaveANeed(s *state) *violation {
+	for _, p := range s.pods {
+		runs := slices.ContainsFunc(p.containers, func(c *container) bool { return c.protected != "" })
+		switch {
+		case !p.alive() || !p.waiting:
+		case !p.shape.NeedsDevices() && p.shape.Needs(plan.Licence) == 0:
+			return violated(notHeldUp, "%v needs no device, and is %s", p, p.status)
+		// Stock leaves the reason of an earlier wait in the status for a while.
+		case runs && !s.stockRanLately:
+			return violated(noVainWait, "%v runs, and is held as %s", p, p.status)
+		}
+	}
+	return nil
+}
+
+func resourcesAreOffered(s *state) *violation {
+	for _, resource := range plan.Resources {
+		supply, want := s.model.Supplies[resource], plan.Capacity[resource]
+		for _, device := range s.devices[resource] {
+			if device.Unhealthy {
+				want--
+			}
+		}
+		if supply.Away {
+			want = 0
+		}
+		switch {
+		case !supply.Away && slices.Contains(s.unregistered, resource):
+			return violated(nothingLeaks, "the plugin of %s cannot register", resource)
+		// A kubelet with no checkpoint does not know which resources to take off the Node.
+		case s.model.APIAway || supply.Away && s.model.CheckpointLost:
+		case s.offered[resource] != want:
+			return violated(nothingLeaks, "%d of %s are there and healthy, and the node offers %d", want, resource, s.offered[resource])
 		}
 	}
 	return nil
@@ -113,66 +192,95 @@ func holdersAreDistinct(s *state) *violation {
 func deletedPodsAreGone(s *state) *violation {
 	for _, p := range s.pods {
 		switch {
-		case p.fate == wanted:
-		case slices.ContainsFunc(p.containers, func(c *container) bool { return c.running }):
-			return violated(nothingLeaks, "deleted pod %s has a running container", p.name)
-		case p.inAPI:
-			return violated(nothingLeaks, "deleted pod %s is still in the API, %s", p.name, p.status)
-		case p.listed:
-			return violated(nothingLeaks, "pod-resources lists deleted pod %s", p.name)
+		case p.fate == wanted || s.model.APIAway || s.model.StopsFail:
+		case p.runs():
+			return violated(nothingLeaks, "deleted %v has a running container", p)
+		case p.known:
+			return violated(nothingLeaks, "deleted %v is still there, %s", p, p.status)
 		}
 	}
 	return nil
 }
 
-func devicesAreOffered(s *state) *violation {
-	if s.devicesWell && s.offered != deviceCount {
-		return violated(nothingLeaks, "the plugin has %d healthy devices, and the node offers %d", deviceCount, s.offered)
+// pastDeadline is the one rule of noVainWait that takes longer than a moment to come true.
+const pastDeadline = "%v waits beyond its deadline: %s"
+
+func waitsEnd(s *state) *violation {
+	for _, p := range s.due() {
+		switch {
+		case !p.waiting:
+		case p.shape.Misplaced || p.shape.Excessive() && !s.lacks(p):
+			return violated(noVainWait, "%v can never fit, and is %s", p, p.status)
+		case !s.lacks(p) && !s.excuse(p, waits):
+			return violated(noVainWait, "all that %v needs is there, and it is %s", p, p.status)
+		case s.step == plan.AwaitTimeouts:
+			return violated(noVainWait, pastDeadline, p, p.status)
+		}
 	}
 	return nil
 }
 
 func wantedPodsRun(s *state) *violation {
-	for _, p := range s.pods {
-		if !p.alive() || p.waiting && p.shape.devices() > 0 && !s.devicesWell {
-			continue
-		}
+	for _, p := range s.due() {
 		for _, c := range p.containers {
-			if c.name != initContainer && c.protected == "" && (s.patient || !c.backingOff) {
-				return violated(podsRun, "%s is not up; its pod is %s", held{p, c}, p.status)
+			down := c.name != initContainer && c.protected == "" && (s.step == plan.Rest || !c.backingOff)
+			if !down || p.waiting || s.excuse(p, stalls) {
+				continue
 			}
+			blocker := slices.IndexFunc(s.pods, func(other *pod) bool { return other.shape.NeedsDevices() && !other.gone && !other.up() })
+			if !p.shape.NeedsDevices() && blocker >= 0 {
+				return violated(notHeldUp, "%s is not up, beside %v; its pod is %s", held{p, c}, s.pods[blocker], p.status)
+			}
+			return violated(podsRun, "%s is not up; its pod is %s", held{p, c}, p.status)
 		}
 	}
 	return nil
 }
 
 func listingIsTrue(s *state) *violation {
+	if s.model.APIAway {
+		return nil
+	}
+	for _, p := range s.pods {
+		if p.fate != wanted && p.listed && !s.model.StopsFail {
+			return violated(nothingLeaks, "pod-resources lists deleted %v", p)
+		}
+	}
 	for _, h := range s.holders() {
 		switch {
 		case h.pod.fate != wanted || h.protected == "":
-		case !slices.Equal(h.listed.devices, h.now.devices):
+		case h.name == sidecarContainer && s.model.Target.Minor < listsSidecarsMinor:
+		case !h.listed.sameDevices(h.now) && !s.excuse(h.pod, losesHold):
 			return violated(keepsResources, "%s has devices %v, and pod-resources lists %v", h, h.now.devices, h.listed.devices)
 		// Old kubelets list no CPUs, or the shared pool for a shared container.
-		case h.pod.shape.cpus > 0 && !h.listed.cpus.IsEmpty() && !h.listed.cpus.Equals(h.now.cpus):
+		case h.pod.pinned() && !h.listed.cpus.IsEmpty() && !h.listed.cpus.Equals(h.now.cpus):
 			return violated(keepsResources, "%s has cpuset %s, and pod-resources lists %s", h, h.now.cpus, h.listed.cpus)
+		case s.model.Setup.MemoryPolicy != "" && h.pod.shape.CPU != "" && !h.listed.memory:
+			return violated(keepsResources, "%s is Guaranteed, and pod-resources lists no memory for it", h)
 		}
 	}
 	return nil
 }
 
+// listsSidecarsMinor is the oldest minor whose pod-resources API lists sidecars.
+const listsSidecarsMinor = 30
+
 // sharedPoolIsRight is not among always, since only a reconcile moves a running container.
 func sharedPoolIsRight(s *state) *violation {
-	claimed := slices.ContainsFunc(s.pods, func(p *pod) bool { return p.alive() && p.shape.cpus > 0 })
+	if s.model.APIAway { // until it has seen all pods, the kubelet moves none
+		return nil
+	}
+	claimed := slices.ContainsFunc(s.pods, func(p *pod) bool { return p.pinned() && (s.model.StopsFail || p.fate == wanted && !p.failed) })
 	holders := s.holders()
 	for _, shared := range holders {
-		if shared.pod.shape.cpus > 0 || !shared.running || shared.name == initContainer {
+		if shared.pod.pinned() || shared.protected == "" || shared.pod.fate != wanted {
 			continue
 		}
-		if !claimed && !shared.now.cpus.Equals(s.allCPUs) {
+		if !claimed && !shared.now.cpus.Equals(s.allCPUs) && !s.excuse(shared.pod, keepsOldPool) {
 			return violated(nothingLeaks, "no pod has an exclusive CPU, and %s has only cpuset %s of %s", shared, shared.now.cpus, s.allCPUs)
 		}
 		for _, owner := range holders {
-			if owner.pod.shape.cpus > 0 && !owner.now.cpus.Intersection(shared.now.cpus).IsEmpty() {
+			if owner.pod.pinned() && owner.pod.alive() && !owner.now.cpus.Intersection(shared.now.cpus).IsEmpty() && !s.excuse(shared.pod, keepsOldPool) {
 				return violated(oneHolder, "%s has exclusive CPU %s, and %s has cpuset %s", owner, owner.now.cpus, shared, shared.now.cpus)
 			}
 		}

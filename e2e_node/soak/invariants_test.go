@@ -4,8 +4,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"k8s.io/utils/cpuset"
+
+	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
+	"github.com/kubequilt/kubequilt/e2e_node/soak/plan"
 )
 
 // scene is a sound node with three running pods.
@@ -14,101 +18,202 @@ type scene struct {
 	device, pinned, shared *pod
 }
 
+var oneGPU = plan.Shape{Resource: plan.GPU, Main: 1}
+
 func newScene() *scene {
-	s := &scene{state: state{allCPUs: cpuset.New(0, 1), devicesWell: true, offered: deviceCount}}
-	s.device = s.run("device", shape{init: 1, main: 1}, 0, "dev-0")
-	s.pinned = s.run("pinned", shape{main: 1, cpus: 1}, 1, "dev-1")
-	s.shared = s.run("shared", shape{}, 0)
+	s := &scene{state: newPlayer(nil, plan.Target{Minor: 37}, true, false).state}
+	s.now, s.allCPUs = time.Now(), cpuset.New(0, 1)
+	for _, resource := range plan.Resources {
+		s.devices[resource], s.offered[resource] = deviceplugin.Devices(plan.Capacity[resource]), plan.Capacity[resource]
+	}
+	s.device = s.run("device", plan.Shape{Resource: plan.GPU, Init: 1, Main: 1}, 0, "dev-0")
+	s.pinned = s.run("pinned", plan.Shape{Resource: plan.GPU, Main: 1, CPU: plan.Exclusive}, 1, "dev-1")
+	s.shared = s.run("shared", plan.Shape{Memory: 44}, 0)
 	return s
 }
 
-func (s *scene) create(name string, asks shape) *pod {
-	p := newPod(name, asks)
-	p.inAPI = true
+func (s *scene) create(name string, shape plan.Shape) *pod {
+	p := newPod(name, shape, s.now)
+	p.known = true
 	s.pods = append(s.pods, p)
 	return p
 }
 
-func (s *scene) run(name string, asks shape, cpu int, devices ...string) *pod {
-	p := s.create(name, asks)
-	p.listed = true
+func (s *scene) run(name string, shape plan.Shape, cpu int, devices ...string) *pod {
+	p := s.create(name, shape)
+	p.listed, p.hasRun = true, true
 	for _, c := range p.containers {
-		c.now = holding{name + "/" + c.name, devices, cpuset.New(cpu)}
-		c.running, c.listed, c.reportedID = c.name != initContainer, c.now, "id"
-		c.remember()
+		c.now = holding{instance: name + "/" + c.name, devices: gpus(devices...), cpus: cpuset.New(cpu)}
+		if c.first, c.listed = c.now, c.now; c.name != initContainer {
+			c.running, c.protected = true, c.now.instance
+		}
 	}
 	return p
 }
 
+// take takes a step in the model, and makes the Node's offer follow.
+func (s *scene) take(kind plan.Kind, subject string) {
+	s.model.Act(plan.Step{Kind: kind, Subject: subject})
+	switch kind {
+	case plan.KillPlugin, plan.Withdraw:
+		s.offered[subject] = 0
+		s.model.Settle()
+	case plan.MarkUnhealthy:
+		s.devices[subject][0].Unhealthy = true
+		s.offered[subject]--
+	default:
+	}
+}
+
+func gpus(ids ...string) map[string][]string {
+	if len(ids) == 0 {
+		return nil
+	}
+	return map[string][]string{plan.GPU: ids}
+}
+
 func crash(p *pod) *container {
-	p.main().release()
-	p.main().running = false
+	p.main().protected, p.main().running = "", false
 	return p.main()
 }
 
-func remove(p *pod, how fate) {
-	p.fate, p.inAPI, p.listed, p.main().running = how, false, false, false
-}
+func remove(p *pod) { p.fate, p.known, p.listed, p.main().running = deleted, false, false, false }
+
+const noDevices = "Failed UnexpectedAdmissionError no healthy devices present"
 
 func TestInvariants(t *testing.T) {
-	one := shape{main: 1}
+	bigCritical := func(s *scene) {
+		p := s.create("critical", plan.Shape{Resource: plan.GPU, Main: 1, Memory: 66, Critical: true})
+		p.overbooks, p.waiting = true, s.model.Supplies[plan.GPU].Away
+		s.shared.ending = "Failed OutOfmemory"
+		p.main().backingOff = true
+	}
 	for name, test := range map[string]struct {
 		change          func(*scene)
 		invariant, seen string
 	}{
 		"sound": {change: func(*scene) {}},
 
-		"shared device": {func(s *scene) { s.run("new", one, 0, "dev-1") }, oneHolder, "both have device dev-1"},
-		"shared within a pod": {
-			func(s *scene) { s.run("new", shape{main: 1, extra: 1}, 0, "dev-2") }, oneHolder, "new/main and new/extra",
+		"shared device": {func(s *scene) { s.run("new", oneGPU, 0, "dev-1") }, oneHolder, "both have device dev-1"},
+		"shared with a sidecar": {
+			func(s *scene) { s.run("new", plan.Shape{Resource: plan.GPU, Main: 1, Sidecar: 1}, 0, "dev-2") }, oneHolder, "new/main and new/sidecar",
 		},
-		"taken from a crashed container": {func(s *scene) { crash(s.pinned); s.run("new", one, 0, "dev-1") }, oneHolder, "dev-1"},
-		"taken from a terminating pod":   {func(s *scene) { s.pinned.fate = deleted; s.run("new", one, 0, "dev-1") }, oneHolder, "dev-1"},
-		"passed on":                      {change: func(s *scene) { remove(s.device, deleted); s.run("new", one, 0, "dev-0") }},
-		"shared CPU":                     {func(s *scene) { s.run("new", shape{cpus: 1}, 1) }, oneHolder, "both have exclusive CPU 1"},
-		"intruder":                       {func(s *scene) { s.shared.main().now.cpus = s.allCPUs }, oneHolder, "shared/main has cpuset 0-1"},
+		"taken from a crashed container": {func(s *scene) { crash(s.pinned); s.run("new", oneGPU, 0, "dev-1") }, oneHolder, "dev-1"},
+		"taken from a terminating pod":   {func(s *scene) { s.pinned.fate = deleted; s.run("new", oneGPU, 0, "dev-1") }, oneHolder, "dev-1"},
+		"passed on":                      {change: func(s *scene) { remove(s.device); s.run("new", oneGPU, 0, "dev-0") }},
+		"shared after a lost checkpoint": {change: func(s *scene) { s.device.forgotten = true; s.run("new", oneGPU, 0, "dev-0") }},
+		"shared beside a lost checkpoint": {
+			func(s *scene) { s.device.forgotten = true; s.run("new", oneGPU, 0, "dev-1") }, oneHolder, "dev-1",
+		},
+		"shared CPU": {func(s *scene) { s.run("new", plan.Shape{CPU: plan.Exclusive}, 1) }, oneHolder, "both have exclusive CPU 1"},
+		"intruder":   {func(s *scene) { s.shared.main().now.cpus = s.allCPUs }, oneHolder, "shared/main has cpuset 0-1"},
 
-		"no device":        {func(s *scene) { s.run("new", one, 0) }, keepsResources, "has []"},
-		"another device":   {func(s *scene) { s.device.main().now.devices = []string{"dev-5"} }, keepsResources, "now has [dev-5]"},
-		"no exclusive CPU": {func(s *scene) { s.pinned.main().now.cpus = s.allCPUs }, keepsResources, "has cpuset 0-1"},
-		"another CPU":      {func(s *scene) { s.pinned.main().now.cpus = cpuset.New(0) }, keepsResources, "now has 0"},
-		"device unlisted":  {func(s *scene) { s.device.main().listed.devices = nil }, keepsResources, "lists []"},
-		"CPU listed wrong": {func(s *scene) { s.pinned.main().listed.cpus = cpuset.New(0) }, keepsResources, "lists 0"},
+		"no device":                         {func(s *scene) { s.run("new", oneGPU, 0) }, keepsResources, "has []"},
+		"no device after a lost checkpoint": {func(s *scene) { s.run("new", oneGPU, 0).forgotten = true }, keepsResources, "has []"},
+		"no device on stock":                {change: func(s *scene) { s.stockMetLoss = true; s.run("new", oneGPU, 0) }},
+		"vanished device":                   {func(s *scene) { s.run("new", oneGPU, 0, "old-0") }, keepsResources, "no longer exists"},
+		"another device":                    {func(s *scene) { s.device.main().now.devices = gpus("dev-5") }, keepsResources, "now has map[gpu:[dev-5]]"},
+		"no exclusive CPU":                  {func(s *scene) { s.pinned.main().now.cpus = s.allCPUs }, keepsResources, "has cpuset 0-1"},
+		"another CPU":                       {func(s *scene) { s.pinned.main().now.cpus = cpuset.New(0) }, keepsResources, "now has 0"},
+		"device unlisted":                   {func(s *scene) { s.device.main().listed.devices = nil }, keepsResources, "lists map[]"},
+		"CPU listed wrong":                  {func(s *scene) { s.pinned.main().listed.cpus = cpuset.New(0) }, keepsResources, "lists 0"},
+		"memory unlisted":                   {func(s *scene) { s.model.Setup.MemoryPolicy = "Static" }, keepsResources, "no memory"},
 		"failed by a reboot": {
-			func(s *scene) { crash(s.device); s.device.excused, s.device.ending = true, "Failed" }, keepsResources, "has run",
+			func(s *scene) { s.take(plan.Reboot, ""); crash(s.device); s.device.ending = noDevices }, keepsResources, "has run",
+		},
+		"failed by a roll": {change: func(s *scene) { s.take(plan.RollToStock, ""); s.device.ending = noDevices }},
+		"failed by a roll for another reason": {
+			func(s *scene) { s.take(plan.RollToStock, ""); s.device.ending = "Failed OutOfmemory" }, keepsRunning, "was running",
 		},
 
-		"failed":       {func(s *scene) { s.device.excused, s.device.ending = true, "Failed" }, keepsRunning, "was running"},
-		"stopped":      {func(s *scene) { s.shared.main().running = false }, keepsRunning, "was stopped"},
-		"restarted":    {func(s *scene) { s.shared.main().now.instance = "next" }, keepsRunning, "was restarted"},
-		"told to stop": {func(s *scene) { s.shared.main().terminating = true }, keepsRunning, "told to stop"},
+		"stopped":           {func(s *scene) { s.shared.main().running = false }, keepsRunning, "was stopped"},
+		"stopped by a roll": {func(s *scene) { s.take(plan.RollToStock, ""); s.shared.main().running = false }, keepsRunning, "was stopped"},
+		"restarted":         {func(s *scene) { s.shared.main().now.instance = "next" }, keepsRunning, "was restarted"},
+		"told to stop":      {func(s *scene) { s.shared.main().terminating = true }, keepsRunning, "told to stop"},
+		"preempted":         {change: bigCritical},
+		"killed for a pod that waits": {
+			func(s *scene) { s.take(plan.KillPlugin, plan.GPU); bigCritical(s) }, keepsRunning, "OutOfmemory",
+		},
 
 		"lingers past a forced deletion": {
-			func(s *scene) { s.device.fate = forceDeleted; s.run("new", one, 0, "dev-0") }, nothingLeaks, "running container",
+			func(s *scene) { s.device.fate = removed; s.run("new", oneGPU, 0, "dev-0") }, nothingLeaks, "running container",
 		},
-		"stays in the API": {func(s *scene) { remove(s.device, deleted); s.device.inAPI = true }, nothingLeaks, "still in the API"},
-		"stays listed":     {func(s *scene) { remove(s.device, deleted); s.device.listed = true }, nothingLeaks, "lists deleted pod"},
-		"CPU not returned": {func(s *scene) { remove(s.pinned, deleted) }, nothingLeaks, "only cpuset 0"},
-		"not offered":      {func(s *scene) { s.offered-- }, nothingLeaks, "offers 5"},
+		"stays in the API": {func(s *scene) { remove(s.device); s.device.known = true }, nothingLeaks, "still there"},
+		"stays listed":     {func(s *scene) { remove(s.device); s.device.listed = true }, nothingLeaks, "lists deleted"},
+		"CPU not returned": {func(s *scene) { remove(s.pinned) }, nothingLeaks, "only cpuset 0"},
+		"not offered":      {func(s *scene) { s.offered[plan.GPU]-- }, nothingLeaks, "offers 5"},
 
-		"rejected":            {func(s *scene) { s.create("new", one).ending = "Failed" }, podsRun, "fits"},
-		"rejected with cause": {change: func(s *scene) { p := s.create("new", one); p.ending, p.excused = "Failed", true }},
-		"waits":               {func(s *scene) { s.create("new", one).waiting = true }, podsRun, "not up"},
-		"waits with cause":    {change: func(s *scene) { s.create("new", one).waiting, s.devicesWell = true, false }},
-		"backs off":           {change: func(s *scene) { crash(s.device).backingOff = true }},
-		"backs off for good":  {func(s *scene) { crash(s.device).backingOff, s.patient = true, true }, podsRun, "not up"},
-		"stale status":        {func(s *scene) { c := crash(s.device); c.running = true; c.remember() }, podsRun, "not up"},
+		"rejected": {func(s *scene) { s.take(plan.KillPlugin, plan.GPU); s.create("new", oneGPU).ending = noDevices }, podsRun, "fits"},
+		"rejected by stock": {change: func(s *scene) {
+			s.podsWait = false
+			s.take(plan.KillPlugin, plan.GPU)
+			s.create("new", oneGPU).ending = noDevices
+		}},
+		"backs off":          {change: func(s *scene) { crash(s.device).backingOff = true }},
+		"backs off for good": {func(s *scene) { crash(s.device).backingOff, s.step = true, plan.Rest }, podsRun, "not up"},
+
+		"waits with cause":  {change: func(s *scene) { s.take(plan.KillPlugin, plan.GPU); s.create("new", oneGPU).waiting = true }},
+		"waits for nothing": {func(s *scene) { s.create("new", oneGPU).waiting = true }, noVainWait, "is there"},
+		"waits for another plugin": {
+			func(s *scene) { s.take(plan.KillPlugin, plan.NIC); s.create("new", oneGPU).waiting = true }, noVainWait, "is there",
+		},
+		"waits beside healthy devices": {
+			func(s *scene) { s.take(plan.MarkUnhealthy, plan.GPU); s.create("new", oneGPU).waiting = true }, noVainWait, "is there",
+		},
+		"waits for its own device": {change: func(s *scene) { s.take(plan.MarkUnhealthy, plan.GPU); crash(s.device); s.device.waiting = true }},
+		"waits for the operator": {
+			func(s *scene) { s.create("new", plan.Shape{Resource: plan.Licence, Main: 1}).waiting = true }, noVainWait, "is there",
+		},
+		"waits for too many": {
+			func(s *scene) { s.create("new", plan.Shape{Resource: plan.GPU, Main: 7}).waiting = true }, noVainWait, "never fit",
+		},
+		"waits while it runs": {func(s *scene) { s.take(plan.KillPlugin, plan.GPU); s.device.waiting = true }, noVainWait, "runs, and is held"},
+		"waits for good": {
+			func(s *scene) {
+				s.take(plan.KillPlugin, plan.GPU)
+				s.create("new", oneGPU).waiting, s.step = true, plan.AwaitTimeouts
+			}, noVainWait, "deadline",
+		},
+
+		"waits for none": {
+			func(s *scene) {
+				s.take(plan.KillPlugin, plan.GPU)
+				s.create("new", plan.Shape{Resource: plan.GPU}).waiting = true
+			}, notHeldUp, "needs no device",
+		},
+		"stuck behind a waiting pod": {
+			func(s *scene) {
+				s.take(plan.KillPlugin, plan.GPU)
+				s.create("waiter", oneGPU).waiting = true
+				s.create("new", plan.Shape{})
+			},
+			notHeldUp, "beside waiter",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene()
 			test.change(s)
+			s.forgive()
 			var got violation
-			if v := s.judge(slices.Concat(always, eventually)); v != nil {
+			if v := s.judge(slices.Concat(always, eventually, finally)); v != nil {
 				got = *v
 			}
 			if got.invariant != test.invariant || !strings.Contains(got.seen, test.seen) {
 				t.Errorf("got %q, want %q with %q", got, test.invariant, test.seen)
 			}
 		})
+	}
+}
+
+func TestAnExcuseEndsWhenTheNodeHasCaughtUp(t *testing.T) {
+	s := newScene()
+	s.take(plan.RollToStock, "")
+	s.grantExcuses()
+	s.take(plan.RollToTested, "")
+	if s.grantExcuses(); !s.excuse(s.device, ends) {
+		t.Error("what stock did is not excused when it shows late")
+	}
+	if s.settle(); s.excuse(s.device, ends) {
+		t.Error("stock's excuse outlasts stock")
 	}
 }

@@ -1,183 +1,145 @@
 package soak
 
 import (
-	"log"
+	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
 	"github.com/kubequilt/kubequilt/e2e_node/node"
+	"github.com/kubequilt/kubequilt/e2e_node/soak/plan"
 )
 
 const (
-	lookPeriod = 100 * time.Millisecond
-	// offerLag is the time that the kubelet gets to see its own Node's new status,
-	// by which it admits pods. Nothing shows when it has.
-	offerLag = 750 * time.Millisecond
-	// headStart is how long a kubelet runs before its runtime, unless it gives up.
-	headStart = time.Second
+	lookPeriod = 150 * time.Millisecond
+	// A pod's wait must end within promptness of the cause. On a slow machine it gets
+	// longer: until the kubelet has then judged a new pod, and reportLag more.
+	promptness = 20 * time.Second
+	reportLag  = 10 * time.Second
+	// longestStep bounds a step in which the node makes progress, but never catches up.
+	longestStep = 3 * node.Timeout
 )
 
 // player takes steps on the node.
 type player struct {
 	node    *node.Node
-	kubelet node.Kubelet
-	plugin  *deviceplugin.Plugin
+	watch   *node.Watch
+	relay   *node.APIRelay
+	proxy   *node.RuntimeProxy // or nil
+	plugins map[string]*deviceplugin.Plugin
 	handles map[string]*node.Pod
-	// podsWait leaves no excuse for a rejection.
-	podsWait bool
 
-	model        model
-	state        state
+	allocatableMemory int
+	numaNode          int64 // of the exclusive CPU and the devices
+	renumberings      int
+	// runsStock differs from the model's RolledBack once stock has crashed with an excuse.
+	runsStock    bool
+	snapshot     snapshot
 	offerChanged time.Time
-	result       contract.SoakResult
+	// probe is the pod whose rejection is awaited, and needsProbe says that the kubelet may be far behind.
+	probe      string
+	probes     int
+	needsProbe bool
+
+	state    state
+	observed contract.SoakCounts
 }
 
 // play takes one step, and checks the invariants until the next is due.
-func (p *player) play(s step) *violation {
-	if v := p.crash(); v != nil { // killing the kubelet would hide it
+func (p *player) play(s plan.Step) (*violation, error) {
+	protected := p.state.protectedInstances()
+	p.state.step = s.Kind
+	if v, err := p.guard(func() *violation { return p.act(s) }); v != nil || err != nil {
+		return v, err
+	}
+	v, err := p.guard(func() *violation {
+		if p.state.model.Waits(s) {
+			return p.catchUp()
+		}
+		time.Sleep(s.Pause)
+		v := p.inspect()
+		if p.state.model.Up() {
+			p.readListing() // it makes the kubelet free devices, at an awkward moment
+		}
 		return v
+	})
+	if !s.Kind.StartsKubelet() {
+		protected = nil
 	}
-	began := time.Now()
-	p.act(s)
-	p.model.act(s)
-	for _, pod := range p.state.pods {
-		pod.excused = pod.excused || !p.podsWait && p.model.doubt && pod.shape.devices() > 0
-	}
-	if !s.settles {
-		time.Sleep(s.pause)
-		return p.inspect()
-	}
-	if s.kind.startsKubelet() {
-		p.awaitAdmission(began)
-	}
-	p.state.patient = s.kind == rest
-	defer p.model.settle()
-	for began = time.Now(); ; time.Sleep(lookPeriod) {
-		if v := p.inspect(); v != nil {
-			return v
-		}
-		v := p.state.judge(eventually)
-		if v == nil {
-			return nil
-		}
-		if time.Since(began) > node.Timeout {
-			return violated(v.invariant, "after %v, %s", node.Timeout, v.seen)
-		}
-	}
+	p.state.countHolders(&p.observed, protected)
+	return v, err
 }
 
 // inspect looks at the node once, and checks what must always hold.
 func (p *player) inspect() *violation {
-	if err := p.node.KubeletCrash(); err != nil {
-		return violated(noCrash, "%v", err)
-	}
+	p.node.Must(p.node.KubeletCrash())
 	p.look()
 	p.node.Must(p.node.RuntimeCrash())
 	return p.state.judge(always)
 }
 
-// crash reads the kubelet's log, which is too slow for every look.
-func (p *player) crash() *violation {
-	if err := p.node.KubeletPanic(); err != nil {
-		return violated(noCrash, "%v", err)
+// catchUp waits until nothing is left for the node to do.
+func (p *player) catchUp() *violation {
+	if p.needsProbe && !p.state.model.APIAway {
+		p.awaitProbe()
 	}
-	return nil
-}
-
-func (p *player) act(s step) {
-	if s.holdBack {
-		p.plugin.HoldBack()
-	}
-	switch s.kind {
-	case createPod:
-		if !p.model.doubt && s.shape.devices() > 0 {
-			time.Sleep(time.Until(p.offerChanged.Add(offerLag)))
+	var last violation
+	var since, probed time.Time
+	for began := time.Now(); ; time.Sleep(min(max(time.Since(began)/8, lookPeriod), time.Second)) {
+		if v := p.inspect(); v != nil {
+			return v
 		}
-		p.handles[s.pod] = p.node.CreatePod(s.pod, s.shape.options()...)
-		p.state.pods = append(p.state.pods, newPod(s.pod, s.shape))
-	case deletePod:
-		p.handles[s.pod].Delete()
-		p.pod(s.pod).fate = deleted
-	case forceDeletePod:
-		p.handles[s.pod].ForceDelete()
-		p.pod(s.pod).fate = forceDeleted
-	case crashContainer:
-		p.crashMain(s.pod)
-	case killKubelet:
-		p.node.KillKubelet()
-	case startKubelet, restartKubelet:
-		p.node.RestartKubelet()
-	case startEarly:
-		p.startKubeletBeforeRuntime()
-	case stopRuntime:
-		p.node.StopRuntime()
-	case startRuntime:
-		p.node.StartRuntime()
-	case reboot:
-		p.reboot()
-	case killPlugin:
-		p.plugin.Kill()
-	case startPlugin:
-		p.plugin.Release()
-		p.plugin.Start()
-	case delayPlugin:
-		p.plugin.Delay(s.delay)
-	case sickenDevices:
-		p.plugin.SetHealthy(false, strings.Fields(s.device)...)
-	case healDevices:
-		p.plugin.SetHealthy(true)
-	case rest:
-	}
-	if s.kind.startsKubelet() || s.kind == startPlugin || s.kind == healDevices {
-		p.state.offered = 0 // an offer that looks unchanged may be an old one
+		v := p.pending()
+		if v == nil {
+			for _, pod := range p.state.settle() {
+				pod.count(&p.observed)
+				delete(p.handles, pod.name)
+			}
+			return nil
+		}
+		if v.rule != last.rule || !slices.Equal(v.pods, last.pods) {
+			last, since, probed = *v, time.Now(), time.Time{}
+		}
+		// Watches that back off can hide the Node from the kubelet for a minute.
+		prompt := v.invariant == noVainWait && v.rule != pastDeadline && !p.state.model.APIWasAway
+		switch waited := time.Since(since); {
+		case waited > node.Timeout || time.Since(began) > longestStep, !probed.IsZero() && time.Since(probed) > reportLag:
+			v.seen = fmt.Sprintf("after %v, %s", waited.Round(time.Second), v.seen)
+			return v
+		case prompt && probed.IsZero() && waited > promptness:
+			p.awaitProbe()
+			probed = time.Now()
+		}
 	}
 }
 
-func (p *player) pod(name string) *pod {
-	return p.state.pods[slices.IndexFunc(p.state.pods, func(pod *pod) bool { return pod.name == name })]
-}
-
-func (p *player) crashMain(name string) {
-	main := p.pod(name).main()
-	// One that has stopped since the last look stays protected, for the next look to find.
-	if handle := p.handles[name].Main(); main.protected != "" && handle.Running() {
-		handle.Exit(1)
-		main.release()
-		return
+// pending returns something that the node has yet to do.
+func (p *player) pending() *violation {
+	v := p.state.judge(eventually)
+	if v != nil && v.invariant != noVainWait { // whether a wait has a cause depends on what is booked
+		return v
 	}
-	log.Printf("pod %s has no running container to crash", name)
-	p.result.Observed.IdleCrashes++
-}
-
-func (p *player) reboot() {
-	p.node.KillKubelet()
-	objects := p.node.Pods() // the last statuses before the reboot
+	p.readListing()
 	for _, pod := range p.state.pods {
-		pod.readStatus(objects[pod.name])
-		for _, c := range pod.containers {
-			c.release()
+		// The watch may not have seen the pod at all yet.
+		if pod.fate == deleted && !pod.gone && !p.state.model.APIAway {
+			pod.readStatus(p.handles[pod.name].Object())
 		}
 	}
-	p.node.Reboot()
+	return p.state.judge(slices.Concat(eventually, finally))
 }
 
-// startKubeletBeforeRuntime does as a service manager does: a kubelet that finds
-// no runtime may give up, and is started again. It may not panic.
-func (p *player) startKubeletBeforeRuntime() {
-	p.node.KillKubelet()
-	p.node.LaunchKubelet(p.kubelet)
-	for began := time.Now(); p.node.KubeletAlive() && time.Since(began) < headStart; {
-		time.Sleep(lookPeriod)
-	}
-	p.node.StartRuntime()
-	if err := p.node.KubeletStarts(); err != nil {
-		if strings.HasPrefix(err.Error(), "kubelet panicked") {
-			p.node.Must(err)
-		}
-		log.Printf("with no runtime, the %v", err)
-		p.node.RestartKubelet()
-	}
+// awaitProbe waits until the kubelet has decided on the pods so far. It takes pods
+// and sends events in order, and a pod that it must reject costs no container.
+func (p *player) awaitProbe() {
+	p.probes++
+	p.probe = fmt.Sprintf("soak.probe-%d", p.probes) // no step can name a pod so
+	probe := p.node.CreatePod(p.probe, misplaced)
+	p.node.Until("the kubelet to reject pod "+probe.Name, func() bool {
+		p.readWarnings()
+		return p.probe == ""
+	})
+	probe.ForceDelete()
+	p.needsProbe = false
 }

@@ -4,15 +4,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
+	"github.com/kubequilt/kubequilt/e2e_node/soak/plan"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
 )
 
 // waitingFix makes a pod wait for its devices, so a kubelet that has it may not reject a pod.
 const waitingFix = "retryable-admission"
+
+// maxStepsSize leaves room in RUN.json, which carries the steps to the node.
+const maxStepsSize = 512 << 10
 
 // SoakReport is a soak and how it ended.
 type SoakReport struct {
@@ -21,6 +30,16 @@ type SoakReport struct {
 	contract.Soak
 	contract.SoakResult
 	Replay string `json:"replay"`
+	// ReplayShrunk is the command that plays Shrunk.
+	ReplayShrunk string `json:"replayShrunk,omitempty"`
+}
+
+// Title names what was played.
+func (r SoakReport) Title() string {
+	if len(r.List) > 0 {
+		return "the list of steps"
+	}
+	return fmt.Sprintf("seed %d", r.Seed)
 }
 
 // Failure is nil only if the soak ran to its end and broke no invariant.
@@ -29,25 +48,67 @@ func (r SoakReport) Failure() error {
 	case contract.Green:
 		return nil
 	case contract.Red:
-		return fmt.Errorf("seed %d broke an invariant at step %d", r.Seed, len(r.Played))
+		return fmt.Errorf("%s broke an invariant at step %d", r.Title(), len(r.Played))
 	default:
-		return fmt.Errorf("seed %d ended in an error, with no verdict on the kubelet", r.Seed)
+		return fmt.Errorf("%s ended in an error, with no verdict on the kubelet", r.Title())
 	}
 }
 
-// Soak plays a seeded random sequence on one kubelet. An error means that there is no result.
-func (s *Suite) Soak(ctx context.Context, target Target, soak contract.Soak) (SoakReport, error) {
+// ReadSteps reads a file of steps for contract.Soak's List, and checks that the branch can play them.
+func ReadSteps(path string, branch *series.Branch) ([]string, error) {
+	data, err := textfile.Read(os.DirFS(filepath.Dir(path)), filepath.Base(path), maxStepsSize)
+	if err != nil {
+		return nil, fault.BadInput("--replay: %w", err)
+	}
+	steps, err := plan.Parse(plan.Target{Minor: series.Minor(branch.Name), HasStock: true}, strings.Split(textfile.Clean(data), "\n"))
+	if err != nil {
+		return nil, fault.BadInput("%s: %w", path, err)
+	}
+	if len(steps) > contract.MaxSoakSteps {
+		return nil, fault.BadInput("%s has %d steps: want at most %d", path, len(steps), contract.MaxSoakSteps)
+	}
+	return plan.Lines(steps), nil
+}
+
+// Soak plays a seeded random sequence, or the list of steps that was read from
+// listFile, on one kubelet. An error means that there is no result.
+func (s *Suite) Soak(ctx context.Context, target Target, soak contract.Soak, listFile string) (SoakReport, error) {
 	kubelet, err := s.kubelet(ctx, target)
 	if err != nil {
 		return SoakReport{}, err
 	}
-	soak.PodsWait = target.Origin() == Patched && target.Branch.Entry(waitingFix) != nil
-	result, err := s.play(ctx, target, kubelet, soak)
-	return SoakReport{target.Branch.Name, kubelet, soak, result, s.replay(target, soak, len(result.Played))}, err
+	if target.Origin() == Patched {
+		soak.PodsWait = target.Branch.Entry(waitingFix) != nil
+		soak.RejectsEarly = !soak.PodsWait
+	}
+	report := SoakReport{Branch: target.Branch.Name, Kubelet: kubelet, Soak: soak}
+	if report.SoakResult, err = s.play(ctx, target, report); err != nil {
+		return report, err
+	}
+	if report.Replay = s.replay(target, soak, len(report.Played)); listFile != "" {
+		report.Replay = s.replayList(target, listFile)
+	}
+	if len(report.Shrunk) > 0 && report.Logs != "" {
+		path := filepath.Join(report.Logs, "shrunk.txt")
+		if err := safefile.Commit([]safefile.Change{{Path: path, Data: []byte(strings.Join(report.Shrunk, "\n") + "\n")}}); err != nil {
+			s.Builder.Log.Printf("the shrunk steps were not saved: %v", err) // the report has them too
+		} else {
+			report.ReplayShrunk = s.replayList(target, path)
+		}
+	}
+	return report, nil
 }
 
 // replay is the shortest command that plays the steps so far. The closing ones follow the last.
 func (s *Suite) replay(target Target, soak contract.Soak, played int) string {
+	return fmt.Sprintf("%s --seed %d --steps %d", s.soakCommand(target), soak.Seed, max(1, min(played, soak.Steps)))
+}
+
+func (s *Suite) replayList(target Target, path string) string {
+	return s.soakCommand(target) + " --replay " + proc.Quote(path)
+}
+
+func (s *Suite) soakCommand(target Target) string {
 	command := "kubequilt soak " + target.Branch.Name
 	if target.Stock {
 		command += " --stock"
@@ -61,14 +122,19 @@ func (s *Suite) replay(target Target, soak contract.Soak, played int) string {
 	if s.Host.Sudo {
 		command += " --sudo"
 	}
-	return fmt.Sprintf("%s --seed %d --steps %d", command, soak.Seed, max(1, min(played, soak.Steps)))
+	return command
 }
 
-func (s *Suite) play(ctx context.Context, target Target, kubelet string, soak contract.Soak) (contract.SoakResult, error) {
+func (s *Suite) play(ctx context.Context, target Target, report SoakReport) (contract.SoakResult, error) {
+	kubelet, soak := report.Kubelet, report.Soak
 	branch, origin, logDir := target.Branch, target.Origin(), filepath.Join(target.Out, "soak")
 	var result contract.SoakResult
 	binary, run, err := s.prepare(ctx, branch)
 	if err != nil {
+		return result, err
+	}
+	// The soak rolls to stock and back.
+	if run.Stock, err = s.stockKubelets(ctx, branch, []*Batch{{Specs: []contract.Spec{{Name: "soak", WithStock: true}}}}); err != nil {
 		return result, err
 	}
 	run.Kubelet, run.Soak, run.LogDir = kubelet, &soak, filepath.Join(logDir, string(origin))
@@ -78,11 +144,13 @@ func (s *Suite) play(ctx context.Context, target Target, kubelet string, soak co
 	defer s.reclaim(ctx, logDir)
 
 	log := s.Builder.Log
-	err = log.Stage(fmt.Sprintf("soaking the %s %s kubelet with seed %d", origin, branch.Name, soak.Seed), func() error {
+	err = log.Stage(fmt.Sprintf("soaking the %s %s kubelet with %s", origin, branch.Name, report.Title()), func() error {
 		return runSuite(ctx, s.Host, binary, run, func(event contract.SoakEvent) {
 			switch step := event.Begins; {
 			case event.Result != nil:
 				result = *event.Result
+			case event.Tries != nil:
+				log.Printf("  shrinking: trying %d steps", len(event.Tries))
 			case step == nil:
 			case step.Number > soak.Steps:
 				log.Printf("  closing: %s", step.Text)

@@ -1,0 +1,154 @@
+package soak
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/kubequilt/kubequilt/e2e_node/node"
+	"github.com/kubequilt/kubequilt/e2e_node/soak/plan"
+)
+
+// This file has every exception to the invariants. When a defect is cured, delete its entry.
+
+// symptom is a set of things that an invariant forbids.
+type symptom int
+
+const (
+	// ends: the pod is rejected or killed.
+	ends symptom = 1 << iota
+	// losesHold: what it has is also given to another, is not listed, or changes.
+	losesHold
+	// getsNoDevice: a container starts without the devices that it asks for.
+	getsNoDevice
+	// stalls: it does not start for now.
+	stalls
+	// waits: its status says that it waits for devices.
+	waits
+	// keepsOldPool: its cpuset is an earlier shared pool.
+	keepsOldPool
+
+	// An excuse for these is good until the node has caught up, since they show
+	// late. One for the others is good only while it covers the pod.
+	lingering = ends | losesHold | getsNoDevice
+	// A pod that is rejected has given up its resources before that can be seen.
+	rejection = ends | losesHold
+)
+
+// excuse allows the pods that it covers some symptoms.
+type excuse struct {
+	name   string
+	allows symptom
+	// ending, if set, must match the reason and message with which the pod ends.
+	ending *regexp.Regexp
+	covers func(*state, *pod) bool
+}
+
+var (
+	forWantOfDevices = regexp.MustCompile(`UnexpectedAdmissionError|TopologyAffinityError|OutOf` + resourcePrefix)
+	forWhatIsTaken   = regexp.MustCompile(`number of devices unavailable|not enough cpus|TopologyAffinityError`)
+)
+
+// intended is what a sound kubelet does.
+var intended = []*excuse{
+	{name: "the pod cannot fit", allows: ends, covers: func(_ *state, p *pod) bool { return p.shape.Unfit() }},
+	{name: "the wait for devices has timed out", allows: rejection, ending: forWantOfDevices, covers: func(s *state, p *pod) bool {
+		return s.model.Setup.ShortWait && s.podsWait && !p.runs() && s.now.Sub(p.downSince) >= plan.ShortWaitTimeout &&
+			(p.waiting || !p.started())
+	}},
+	{name: "a critical pod needs its memory", allows: rejection, ending: regexp.MustCompile(`Preempt|OutOfmemory`), covers: func(s *state, p *pod) bool {
+		return p.shape.Memory > 0 && !p.shape.Preempts() &&
+			slices.ContainsFunc(s.pods, func(critical *pod) bool { return critical.overbooks && critical.admissible && critical.alive() })
+	}},
+	{name: "it was resized beyond the free memory before it ran", allows: rejection, ending: regexp.MustCompile(`OutOfmemory`), covers: func(_ *state, p *pod) bool {
+		return p.oversized && (p.waiting || !p.started())
+	}},
+	{name: "a resize has taken its memory while it waited", allows: rejection, ending: regexp.MustCompile(`OutOfmemory`), covers: func(s *state, p *pod) bool {
+		return p.waiting && p.shape.Memory > 0 && slices.ContainsFunc(s.pods, func(other *pod) bool { return other.oversized && !other.gone })
+	}},
+	{name: "the operator offers none of its resource", allows: rejection, ending: forWantOfDevices, covers: func(s *state, p *pod) bool {
+		return p.shape.Needs(plan.Licence) > 0 && s.model.Supplies[plan.Licence].Doubt
+	}},
+	{name: "its old sandbox cannot be stopped", allows: stalls, covers: func(s *state, p *pod) bool { return s.model.StopsFail && p.interrupted }},
+	// A kubelet stops no pod until it has seen every source.
+	{name: "its previous version cannot be stopped", allows: stalls, covers: func(s *state, p *pod) bool {
+		return p.shape.Static && slices.ContainsFunc(s.pods, func(old *pod) bool {
+			return old != p && old.manifest == p.manifest && !old.gone && (s.model.StopsFail || s.model.APIUnseen && old.admissible)
+		})
+	}},
+}
+
+// uncured are the defects of stock that the patched kubelet has too.
+var uncured = []*excuse{
+	// Nothing but the checkpoint says which devices a running container has.
+	{name: "a damaged checkpoint has lost its devices", allows: losesHold, covers: func(_ *state, p *pod) bool { return p.forgotten }},
+	{name: "a restart finds it running with no devices booked", allows: ends, ending: forWantOfDevices, covers: func(s *state, p *pod) bool {
+		return p.forgotten && p.runs() && s.model.Restarted
+	}},
+	{name: "after a damaged checkpoint, its container needs the plugin", allows: stalls, covers: func(s *state, p *pod) bool {
+		return (p.forgotten || s.model.CheckpointLost) && s.lacks(p)
+	}},
+	// One failed call to a plugin is final.
+	{name: "its plugin died during the allocation", allows: rejection, ending: regexp.MustCompile(`rpc error|[dD]evice [pP]lugin`), covers: func(s *state, p *pod) bool {
+		return !p.runs() && slices.ContainsFunc(plan.Plugins, func(resource string) bool {
+			return p.shape.Needs(resource) > 0 && s.model.Supplies[resource].JustKilled
+		})
+	}},
+	// What deleted pods held is freed only once the API server has answered, and static
+	// pods come before that: https://github.com/kubernetes/kubernetes/issues/138391
+	{name: "a new static pod meets stale holders", allows: ends, ending: forWhatIsTaken, covers: func(s *state, p *pod) bool {
+		return p.shape.Static && !p.started() && (p.shape.NeedsDevices() || p.pinned()) && s.model.Restarted
+	}},
+	{name: "a new static pod waits behind stale holders", allows: waits | stalls, covers: func(s *state, p *pod) bool {
+		return p.shape.Static && !p.started() && p.shape.NeedsDevices() && s.model.APIUnseen && p.waiting &&
+			slices.ContainsFunc(plan.Plugins, func(resource string) bool { return p.shape.Names(resource) && s.model.Supplies[resource].Unhealthy })
+	}},
+	// The kubelet frees its resources as soon as it forgets the pod: https://github.com/kubernetes/kubernetes/issues/104824
+	{name: "a force-deleted pod still runs", allows: losesHold, covers: func(_ *state, p *pod) bool { return p.fate == removed }},
+}
+
+// cured are the defects of stock that the series cures. They are excused after a
+// roll to stock, and on a kubelet that does not claim the cure.
+var cured = []*excuse{
+	{name: "stock rejects a pod whose plugin is late", allows: rejection, ending: forWantOfDevices, covers: func(s *state, p *pod) bool {
+		return s.inDoubt(p) && (s.model.RolledBack || s.rejectsEarly || !s.podsWait && !p.hasRun)
+	}},
+	{name: "stock frees stale holders too late", allows: ends, ending: forWhatIsTaken, covers: func(s *state, p *pod) bool {
+		return s.model.RolledBack && s.model.Restarted && !p.started() && p.pinned()
+	}},
+	{name: "stock starts a pod with no devices after a lost checkpoint", allows: getsNoDevice | losesHold, covers: func(_ *state, p *pod) bool {
+		return p.exposed
+	}},
+	{name: "stock leaves a restarted container on the old shared pool", allows: keepsOldPool, covers: func(s *state, p *pod) bool {
+		return s.model.RolledBack && p.crashed
+	}},
+}
+
+var excuses = slices.Concat(intended, uncured, cured)
+
+// crashExcuse allows a kubelet to end by itself. The soak then does what an operator would.
+type crashExcuse struct {
+	name    string
+	message *regexp.Regexp
+	covers  func(*state) bool
+	// remove is the state file to delete. With none, the tested kubelet takes the place of stock.
+	remove string
+}
+
+var crashExcuses = []crashExcuse{
+	// Uncured.
+	{
+		name: "a kill has torn the memory state", message: regexp.MustCompile(`expected machine state is different`),
+		covers: func(s *state) bool { return s.model.Restarted }, remove: node.KubeletDir + "/memory_manager_state",
+	},
+	// Cured.
+	{
+		name: "a kill has torn stock's CPU state", message: regexp.MustCompile(`doesn't match with CPUs in state`),
+		covers: func(s *state) bool { return s.stockRanLately }, remove: node.KubeletDir + "/cpu_manager_state",
+	},
+	{
+		name: "stock panics on a device that has vanished", message: regexp.MustCompile(`nil pointer dereference`),
+		covers: func(s *state) bool {
+			return s.model.RolledBack && s.model.Setup.TopologyPolicy != "" && s.model.Renumbered
+		},
+	},
+}
