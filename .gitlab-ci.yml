@@ -96,6 +96,19 @@ upstream-1.18:
     when: always
     paths: [_output/upstream/1.18/]
 
+soak-1.18:
+  extends: .branch-1-18
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.18
+    - ci/soak 1.18
+  artifacts:
+    when: on_failure
+    paths: [_output/1.18/soak/]
+
 .branch-1-20:
   extends: .step
   stage: verify
@@ -137,6 +150,19 @@ upstream-1.20:
     when: always
     paths: [_output/upstream/1.20/]
 
+soak-1.20:
+  extends: .branch-1-20
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.20
+    - ci/soak 1.20
+  artifacts:
+    when: on_failure
+    paths: [_output/1.20/soak/]
+
 .branch-1-27:
   extends: .step
   stage: verify
@@ -176,6 +202,19 @@ upstream-1.27:
   artifacts:
     when: always
     paths: [_output/upstream/1.27/]
+
+soak-1.27:
+  extends: .branch-1-27
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.27
+    - ci/soak 1.27
+  artifacts:
+    when: on_failure
+    paths: [_output/1.27/soak/]
 
 .branch-1-32:
   extends: .step
@@ -217,6 +256,19 @@ upstream-1.32:
     when: always
     paths: [_output/upstream/1.32/]
 
+soak-1.32:
+  extends: .branch-1-32
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.32
+    - ci/soak 1.32
+  artifacts:
+    when: on_failure
+    paths: [_output/1.32/soak/]
+
 .branch-1-34:
   extends: .step
   stage: verify
@@ -256,6 +308,19 @@ upstream-1.34:
   artifacts:
     when: always
     paths: [_output/upstream/1.34/]
+
+soak-1.34:
+  extends: .branch-1-34
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.34
+    - ci/soak 1.34
+  artifacts:
+    when: on_failure
+    paths: [_output/1.34/soak/]
 
 .branch-1-35:
   extends: .step
@@ -297,6 +362,19 @@ upstream-1.35:
     when: always
     paths: [_output/upstream/1.35/]
 
+soak-1.35:
+  extends: .branch-1-35
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.35
+    - ci/soak 1.35
+  artifacts:
+    when: on_failure
+    paths: [_output/1.35/soak/]
+
 .branch-1-36:
   extends: .step
   stage: verify
@@ -337,6 +415,19 @@ upstream-1.36:
     when: always
     paths: [_output/upstream/1.36/]
 
+soak-1.36:
+  extends: .branch-1-36
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.36
+    - ci/soak 1.36
+  artifacts:
+    when: on_failure
+    paths: [_output/1.36/soak/]
+
 .branch-1-37:
   extends: .step
   stage: verify
@@ -376,6 +467,19 @@ upstream-1.37:
   artifacts:
     when: always
     paths: [_output/upstream/1.37/]
+
+soak-1.37:
+  extends: .branch-1-37
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.37
+    - ci/soak 1.37
+  artifacts:
+    when: on_failure
+    paths: [_output/1.37/soak/]
 
 report:
   extends: .step

@@ -42,6 +42,35 @@ jobs:
           name: upstream-1.18
           path: _output/upstream/1.18/
           if-no-files-found: ignore
+  soak-1-18:
+    name: soak 1.18
+    runs-on: ${{ vars.KUBEQUILT_RUNNER_CGROUP_V1_CRI_V1ALPHA2 || 'cgroup-v1-cri-v1alpha2' }}
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v4
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.18-${{ hashFiles('series/1.18/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.18-
+      - run: ci/setup
+      - run: ci/host 1.18
+      - run: ci/soak 1.18
+      - uses: actions/upload-artifact@v4
+        if: ${{ failure() }}
+        with:
+          name: soak-1.18
+          path: _output/1.18/soak/
+          if-no-files-found: ignore
   upstream-1-20:
     name: upstream 1.20
     runs-on: ${{ vars.KUBEQUILT_RUNNER_CRI_V1ALPHA2 || 'cri-v1alpha2' }}
@@ -70,6 +99,35 @@ jobs:
         with:
           name: upstream-1.20
           path: _output/upstream/1.20/
+          if-no-files-found: ignore
+  soak-1-20:
+    name: soak 1.20
+    runs-on: ${{ vars.KUBEQUILT_RUNNER_CRI_V1ALPHA2 || 'cri-v1alpha2' }}
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v4
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.20-${{ hashFiles('series/1.20/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.20-
+      - run: ci/setup
+      - run: ci/host 1.20
+      - run: ci/soak 1.20
+      - uses: actions/upload-artifact@v4
+        if: ${{ failure() }}
+        with:
+          name: soak-1.20
+          path: _output/1.20/soak/
           if-no-files-found: ignore
   upstream-1-27:
     name: upstream 1.27
@@ -100,6 +158,35 @@ jobs:
           name: upstream-1.27
           path: _output/upstream/1.27/
           if-no-files-found: ignore
+  soak-1-27:
+    name: soak 1.27
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v4
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.27-${{ hashFiles('series/1.27/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.27-
+      - run: ci/setup
+      - run: ci/host 1.27
+      - run: ci/soak 1.27
+      - uses: actions/upload-artifact@v4
+        if: ${{ failure() }}
+        with:
+          name: soak-1.27
+          path: _output/1.27/soak/
+          if-no-files-found: ignore
   upstream-1-32:
     name: upstream 1.32
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
@@ -128,6 +215,35 @@ jobs:
         with:
           name: upstream-1.32
           path: _output/upstream/1.32/
+          if-no-files-found: ignore
+  soak-1-32:
+    name: soak 1.32
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v4
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.32-${{ hashFiles('series/1.32/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.32-
+      - run: ci/setup
+      - run: ci/host 1.32
+      - run: ci/soak 1.32
+      - uses: actions/upload-artifact@v4
+        if: ${{ failure() }}
+        with:
+          name: soak-1.32
+          path: _output/1.32/soak/
           if-no-files-found: ignore
   upstream-1-34:
     name: upstream 1.34
@@ -158,6 +274,35 @@ jobs:
           name: upstream-1.34
           path: _output/upstream/1.34/
           if-no-files-found: ignore
+  soak-1-34:
+    name: soak 1.34
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v4
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.34-${{ hashFiles('series/1.34/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.34-
+      - run: ci/setup
+      - run: ci/host 1.34
+      - run: ci/soak 1.34
+      - uses: actions/upload-artifact@v4
+        if: ${{ failure() }}
+        with:
+          name: soak-1.34
+          path: _output/1.34/soak/
+          if-no-files-found: ignore
   upstream-1-35:
     name: upstream 1.35
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
@@ -186,6 +331,35 @@ jobs:
         with:
           name: upstream-1.35
           path: _output/upstream/1.35/
+          if-no-files-found: ignore
+  soak-1-35:
+    name: soak 1.35
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v4
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.35-${{ hashFiles('series/1.35/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.35-
+      - run: ci/setup
+      - run: ci/host 1.35
+      - run: ci/soak 1.35
+      - uses: actions/upload-artifact@v4
+        if: ${{ failure() }}
+        with:
+          name: soak-1.35
+          path: _output/1.35/soak/
           if-no-files-found: ignore
   upstream-1-36:
     name: upstream 1.36
@@ -216,6 +390,35 @@ jobs:
           name: upstream-1.36
           path: _output/upstream/1.36/
           if-no-files-found: ignore
+  soak-1-36:
+    name: soak 1.36
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v4
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.36-${{ hashFiles('series/1.36/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.36-
+      - run: ci/setup
+      - run: ci/host 1.36
+      - run: ci/soak 1.36
+      - uses: actions/upload-artifact@v4
+        if: ${{ failure() }}
+        with:
+          name: soak-1.36
+          path: _output/1.36/soak/
+          if-no-files-found: ignore
   upstream-1-37:
     name: upstream 1.37
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
@@ -244,4 +447,33 @@ jobs:
         with:
           name: upstream-1.37
           path: _output/upstream/1.37/
+          if-no-files-found: ignore
+  soak-1-37:
+    name: soak 1.37
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v4
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.37-${{ hashFiles('series/1.37/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.37-
+      - run: ci/setup
+      - run: ci/host 1.37
+      - run: ci/soak 1.37
+      - uses: actions/upload-artifact@v4
+        if: ${{ failure() }}
+        with:
+          name: soak-1.37
+          path: _output/1.37/soak/
           if-no-files-found: ignore

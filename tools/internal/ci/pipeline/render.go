@@ -41,7 +41,7 @@ type output struct {
 
 var outputs = []output{
 	{path: "ci/lib.sh", template: "lib.sh"},
-	script("setup"), script("plan"), script("host"), script("verify"), script("package"), script("report"), script("upstream"),
+	script("setup"), script("plan"), script("host"), script("verify"), script("package"), script("report"), script("upstream"), script("soak"),
 	{path: ".github/workflows/kubequilt.yml", template: "kubequilt.yml", service: GitHub},
 	{path: ".github/workflows/kubequilt-upstream.yml", template: "kubequilt-upstream.yml", service: GitHub},
 	{path: ".gitlab-ci.yml", template: "gitlab-ci.yml", service: GitLab},

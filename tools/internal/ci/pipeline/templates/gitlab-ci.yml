@@ -98,6 +98,19 @@ upstream-[[.Name]]:
   artifacts:
     when: always
     paths: [_output/upstream/[[.Name]]/]
+
+soak-[[.Name]]:
+  extends: .branch-[[.ID]]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/host [[.Name]]
+    - ci/soak [[.Name]]
+  artifacts:
+    when: on_failure
+    paths: [_output/[[.Name]]/soak/]
 [[end]]
 report:
   extends: .step

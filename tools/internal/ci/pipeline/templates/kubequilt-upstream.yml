@@ -32,4 +32,22 @@ jobs:
           name: upstream-[[.Name]]
           path: _output/upstream/[[.Name]]/
           if-no-files-found: ignore
+  soak-[[.ID]]:
+    name: soak [[.Name]]
+    runs-on: [[template "github runner" .]]
+    timeout-minutes: 180
+    steps:
+[[- template "github checkout"]]
+[[- template "github go" $.Go]]
+      - uses: actions/cache/restore@v4
+[[- template "github branch cache" .]]
+      - run: ci/setup
+      - run: ci/host [[.Name]]
+      - run: ci/soak [[.Name]]
+      - uses: actions/upload-artifact@v4
+        if: ${{ failure() }}
+        with:
+          name: soak-[[.Name]]
+          path: _output/[[.Name]]/soak/
+          if-no-files-found: ignore
 [[- end]]
