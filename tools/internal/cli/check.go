@@ -21,7 +21,8 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Check that every series applies exactly and is well formed",
 		Long: `Check that every series applies with exact context, that each fix applies with only its
 Requires, that trailers are valid, that patched Go is gofmt-clean, that no patch file
-is unused and that generated CI pipelines are not stale. Nothing is compiled.`,
+is unused, that each fix's releases.yaml agrees with the branch, and that generated CI pipelines
+are not stale. In a patch that names no proof, a gofmt fault is only a warning. Nothing is compiled.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(ctx context.Context, args []string) error {
@@ -33,7 +34,7 @@ is unused and that generated CI pipelines are not stale. Nothing is compiled.`,
 			var group errgroup.Group
 			for i, r := range releases {
 				group.Go(func() (err error) {
-					results[i], err = check.Branch(r)
+					results[i], err = check.Branch(a.repo, r)
 					return err
 				})
 			}
@@ -55,7 +56,7 @@ is unused and that generated CI pipelines are not stale. Nothing is compiled.`,
 			return a.reportCheck(results, origin, unused, stale, strict)
 		}),
 	}
-	cmd.Flags().BoolVar(&strict, "strict", false, "fail on a patch that names no proof")
+	cmd.Flags().BoolVar(&strict, "strict", false, "fail on a patch that names no proof, and on warnings")
 	a.sourceFlag(cmd)
 	return cmd
 }
@@ -64,6 +65,13 @@ func (a *app) reportCheck(results []check.Result, origin *source.Origin, unused,
 	var problems []string
 	for _, result := range results {
 		problems = append(problems, result.Problems...)
+		for _, warning := range result.Warnings {
+			if strict {
+				problems = append(problems, warning)
+			} else {
+				a.log.Printf("warning: %s", warning)
+			}
+		}
 		if strict && len(result.Unproven) > 0 {
 			problems = append(problems, "branch "+result.Branch+": no Proof-Unit or Proof-E2E trailer in "+strings.Join(result.Unproven, ", "))
 		}

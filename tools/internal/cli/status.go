@@ -15,13 +15,22 @@ import (
 func (a *app) statusCommand() *cobra.Command {
 	var markdown bool
 	cmd := &cobra.Command{
-		Use:               "status [BRANCH]",
-		Short:             "Show which branches carry which fixes, and why",
+		Use:   "status [BRANCH | VERSION]",
+		Short: "Show which branches carry which fixes, or which defects a release has",
+		Long: `Show which branches carry which fixes; for one BRANCH, also the reasons.
+For a VERSION such as v1.30.14, show which of the defects upstream's release has. The answer
+comes from each fix's releases.yaml, and needs no root and no download.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(_ context.Context, args []string) error {
 			if markdown && a.json {
 				return fault.BadInput("--markdown and --json are two forms of the output; give one")
+			}
+			if version, ok := status.UpstreamVersion(branchOrAll(args)); ok {
+				if markdown {
+					return fault.BadInput("--markdown writes the release notes of a branch, and %s is a version", args[0])
+				}
+				return a.releaseStatus(args[0], version)
 			}
 			branches, err := a.repo.Select(branchOrAll(args))
 			if err != nil {
@@ -40,6 +49,25 @@ func (a *app) statusCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "print release notes in Markdown")
 	return cmd
+}
+
+func (a *app) releaseStatus(asked, version string) error {
+	release, err := status.OfRelease(a.repo, version)
+	if err != nil {
+		return err
+	}
+	if !strings.HasSuffix(version, asked) {
+		a.log.Printf("note: this is about upstream's %s; the build %s may have patches of its own", version, asked)
+	}
+	return a.print(release, func(t *text) {
+		for _, d := range release.Fixes {
+			evidence := ""
+			if d.Evidence != "" {
+				evidence = " (" + string(d.Evidence) + ")"
+			}
+			t.line("%s\t%s\t%s%s", d.Name, d.Status, d.Reason, evidence)
+		}
+	})
 }
 
 func describeStatus(t *text, table status.Table, withReasons bool) {

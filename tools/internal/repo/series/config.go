@@ -91,16 +91,23 @@ var (
 
 func parseConfig(branch string, data []byte) (Config, error) {
 	c := Config{Revision: 1}
+	if err := decodeStrictly(data, &c); err != nil {
+		return c, err
+	}
+	return c, c.validate(branch)
+}
+
+func decodeStrictly(data []byte, into any) error {
 	decoder := yaml.NewDecoder(strings.NewReader(textfile.Clean(data)))
 	decoder.KnownFields(true) // a misspelt setting must not pass for a default
-	if err := decoder.Decode(&c); err != nil && !errors.Is(err, io.EOF) {
-		return c, errors.New(unknownField.ReplaceAllString(strings.TrimPrefix(err.Error(), "yaml: "), "unknown setting $1"))
+	if err := decoder.Decode(into); err != nil && !errors.Is(err, io.EOF) {
+		return errors.New(unknownField.ReplaceAllString(strings.TrimPrefix(err.Error(), "yaml: "), "unknown setting $1"))
 	}
 	var rest any
 	if err := decoder.Decode(&rest); rest != nil || err != nil && !errors.Is(err, io.EOF) {
-		return c, errors.New("a second document follows the settings, and would be ignored; take out the --- above it")
+		return errors.New("a second document follows the settings, and would be ignored; take out the --- above it")
 	}
-	return c, c.validate(branch)
+	return nil
 }
 
 func (c Config) validate(branch string) error {

@@ -3,6 +3,8 @@ package check
 
 import (
 	"fmt"
+	"go/parser"
+	"go/token"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,13 +23,18 @@ type Result struct {
 	Base     string   `json:"base"`
 	Patches  int      `json:"patches"`
 	Problems []string `json:"problems"`
+	// Warnings fail a strict check only.
+	Warnings []string `json:"warnings,omitempty"`
 	// Unproven lists the fixes that name no proof.
 	Unproven []string `json:"unproven"`
 }
 
 // Branch checks a series. The error is for input that cannot be checked at all.
-func Branch(r *repo.Release) (Result, error) {
+func Branch(from *series.Repo, r *repo.Release) (Result, error) {
 	c := checker{Release: r, result: Result{Branch: r.Name, Base: r.Base, Patches: len(r.Entries), Problems: []string{}, Unproven: []string{}}}
+	if err := c.ranges(from); err != nil {
+		return c.result, err
+	}
 	tree := r.Stock()
 	for i, e := range r.Entries {
 		before := tree.Clone()
@@ -92,9 +99,44 @@ func (c *checker) entry(e *series.Entry, before, after *patch.Tree) error {
 			return err
 		}
 		if changed != nil && changed.Mode != patch.Symlink {
-			if err := gofmt.Check(old.Bytes(), changed.Data); err != nil {
-				c.problem(e, "%s:%v", name, err)
-			}
+			c.formatting(e, name, old.Bytes(), changed.Data)
+		}
+	}
+	return nil
+}
+
+// formatting is lenient with a patch that names no proof, since that is a vendor's own. Code that does not parse
+// is a problem in any patch.
+func (c *checker) formatting(e *series.Entry, name string, old, changed []byte) {
+	err := gofmt.Check(old, changed)
+	if err == nil {
+		return
+	}
+	if _, syntaxErr := parser.ParseFile(token.NewFileSet(), name, changed, parser.SkipObjectResolution); syntaxErr != nil || e.HasProof() {
+		c.problem(e, "%s:%v", name, err)
+		return
+	}
+	c.result.Warnings = append(c.result.Warnings, fmt.Sprintf("branch %s: %s: %s:%v", c.Name, e.File(), name, err))
+}
+
+// ranges finds the fixes whose recorded releases contradict the branch.
+func (c *checker) ranges(from *series.Repo) error {
+	fixes, err := from.Fixes()
+	if err != nil {
+		return err
+	}
+	for _, fix := range fixes {
+		ranges, err := from.Ranges(fix)
+		if err != nil {
+			return err
+		}
+		found, status := ranges.At(c.Base), c.Status(fix).Status
+		_, unneeded := found.Omission()
+		branchNeeds := status == series.Carried || status == series.Affected
+		branchSpared := status == series.Upstream || status == series.NotAffected
+		if unneeded && branchNeeds || found.Status == series.StateAffected && branchSpared {
+			c.result.Problems = append(c.result.Problems, fmt.Sprintf("branch %s: the branch has %s as %s, and %s has %s as %s; correct one of them",
+				c.Name, fix, status, series.RangesFile(fix), c.Base, found.Status))
 		}
 	}
 	return nil

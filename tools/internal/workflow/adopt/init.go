@@ -102,7 +102,7 @@ func checkVacant(dir string) error {
 func (u *update) checkNoClash() error {
 	for _, b := range u.draft.Branches {
 		for _, e := range b.Entries {
-			for _, name := range []string{u.builtinBranch(b.Name).Entry(e.Fix).File(), ReadmeFile(e.Fix)} {
+			for _, name := range []string{u.builtinBranch(b.Name).Entry(e.Fix).File(), ReadmeFile(e.Fix), series.RangesFile(e.Fix)} {
 				local, err := readOptional(u.repo, name)
 				builtin, builtinErr := readOptional(u.from, name)
 				if err := errors.Join(err, builtinErr); err != nil {

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -50,6 +52,7 @@ type Record struct {
 	Sources  []string                 `yaml:"sources,flow,omitempty"`
 	Branches map[string]*BranchRecord `yaml:"branches,omitempty"`
 	Readmes  map[string]string        `yaml:"readmes,omitempty"`
+	Ranges   map[string]string        `yaml:"ranges,omitempty"`
 }
 
 // BranchRecord is what one branch took, by fix.
@@ -76,7 +79,7 @@ func ReadRecord(repo *series.Repo) (*Record, error) {
 			return nil, fault.BadInput("%s: %w\nRestore it from version control. Or remove it, and `kubequilt update` will ask about every patch that differs", RecordFile, err)
 		}
 	}
-	r.Branches, r.Readmes = made(r.Branches), made(r.Readmes)
+	r.Branches, r.Readmes, r.Ranges = made(r.Branches), made(r.Readmes), made(r.Ranges)
 	return r, nil
 }
 
@@ -98,7 +101,7 @@ func (r *Record) parse(text string) error {
 			return fmt.Errorf("newBranches or newFixes is %q; want %s or %s", scope, Every, Chosen)
 		}
 	}
-	for fix := range r.Readmes { // they become paths
+	for _, fix := range slices.AppendSeq(slices.Collect(maps.Keys(r.Readmes)), maps.Keys(r.Ranges)) { // they become paths
 		if err := series.CheckFixName(fix); err != nil {
 			return err
 		}

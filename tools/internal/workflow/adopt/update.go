@@ -211,7 +211,7 @@ func (u *update) plan(ctx context.Context) error {
 			}
 		}
 	}
-	return u.mergeReadmes()
+	return errors.Join(u.mergeFixFiles(ReadmeFile, u.record.Readmes), u.mergeFixFiles(series.RangesFile, u.record.Ranges))
 }
 
 // ReadmeFile is the place of a fix's README in a repository.
@@ -229,8 +229,9 @@ func readOptional(repo *series.Repo, name string) ([]byte, error) {
 	return data, nil
 }
 
-func (u *update) mergeReadmes() error {
-	fixes, followed := slices.Collect(maps.Keys(u.record.Readmes)), map[string]bool{}
+// mergeFixFiles updates one kind of file that lies beside each fix's patches. digests is the record of those files.
+func (u *update) mergeFixFiles(file func(fix string) string, digests map[string]string) error {
+	fixes, followed := slices.Collect(maps.Keys(digests)), map[string]bool{}
 	for _, b := range u.draft.Branches {
 		for _, e := range b.Entries {
 			if taken := u.record.Branches[b.Name]; taken != nil && taken.Patches[e.Fix] != "" {
@@ -240,7 +241,7 @@ func (u *update) mergeReadmes() error {
 	}
 	slices.Sort(fixes)
 	for _, fix := range slices.Compact(fixes) {
-		name, taken := ReadmeFile(fix), u.record.Readmes[fix]
+		name, taken := file(fix), digests[fix]
 		local, err := readOptional(u.repo, name)
 		builtin, builtinErr := readOptional(u.from, name)
 		if err := errors.Join(err, builtinErr); err != nil {
@@ -249,7 +250,7 @@ func (u *update) mergeReadmes() error {
 		untouched := local != nil && textDigest(local) == taken
 		switch {
 		case builtin == nil && !carries(u.draft.Branches, fix):
-			if delete(u.record.Readmes, fix); untouched {
+			if delete(digests, fix); untouched {
 				u.draft.SetFile(name, nil)
 			}
 			continue
@@ -265,7 +266,7 @@ func (u *update) mergeReadmes() error {
 			u.warn("%s differs from kubequilt's new one; --take %s or --keep %s settles that, and the fix's patches", name, fix, fix)
 			continue
 		}
-		u.record.TookReadme(fix, builtin)
+		digests[fix] = textDigest(builtin)
 	}
 	return nil
 }

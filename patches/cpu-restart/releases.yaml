@@ -1,0 +1,16 @@
+# Which upstream releases have this defect. See docs/formats.md.
+- from: v1.18.0
+  to: v1.18.3
+  status: affected
+  reason: A container loses its exclusive CPUs when it exits.
+  run: [v1.18.1]
+- from: v1.18.4
+  to: v1.20.2
+  status: affected
+  reason: A container loses its exclusive CPUs when their update fails. https://github.com/kubernetes/kubernetes/pull/90377 cured the loss at an exit.
+  read: [v1.18.20, v1.20.2]
+- from: v1.27.0
+  to: v1.37.3
+  status: fixed
+  reason: A container keeps its CPUs after an exit (https://github.com/kubernetes/kubernetes/pull/90377) and after a failed update.
+  read: [v1.27.3, v1.27.16, v1.28.15, v1.29.6, v1.30.14, v1.31.14, v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8, v1.37.3]

@@ -1,0 +1,44 @@
+# Which upstream releases have this defect. See docs/formats.md.
+- from: v1.18.0
+  to: v1.23
+  status: not-affected
+  reason: Admission does not check the health of a pod's devices.
+  read: [v1.18.1, v1.18.20, v1.20.2]
+- from: v1.25.0
+  to: v1.25.9
+  status: not-affected
+  reason: Admission does not check the health of a pod's devices.
+- from: v1.25.10
+  to: v1.25.13
+  status: affected
+  reason: A kubelet restart kills running pods that hold devices (https://github.com/kubernetes/kubernetes/issues/118559).
+- from: v1.25.14
+  to: v1.25
+  status: fixed
+  reason: Fixed by https://github.com/kubernetes/kubernetes/pull/119707.
+- from: v1.26.0
+  to: v1.26.4
+  status: not-affected
+  reason: Admission does not check the health of a pod's devices.
+- from: v1.26.5
+  to: v1.26.8
+  status: affected
+  reason: A kubelet restart kills running pods that hold devices (https://github.com/kubernetes/kubernetes/issues/118559).
+- from: v1.26.9
+  to: v1.26
+  status: fixed
+  reason: Fixed by https://github.com/kubernetes/kubernetes/pull/119706.
+- from: v1.27.0
+  to: v1.27.1
+  status: not-affected
+  reason: Admission does not check the health of a pod's devices.
+- from: v1.27.2
+  to: v1.27.5
+  status: affected
+  reason: A kubelet restart kills running pods that hold devices (https://github.com/kubernetes/kubernetes/issues/118559).
+  run: [v1.27.3]
+- from: v1.27.6
+  to: v1.37.3
+  status: fixed
+  reason: Fixed by https://github.com/kubernetes/kubernetes/pull/118635, in v1.27.6 and from 1.28.
+  read: [v1.27.16, v1.28.15, v1.29.6, v1.30.14, v1.31.14, v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8, v1.37.3]
