@@ -48,7 +48,7 @@ func (t trial) run(args ...string) (code int, output string) {
 // files are the repository's files and directories, without its work in progress.
 func (t trial) files() map[string]string {
 	files, fsys := map[string]string{}, os.DirFS(t.dir)
-	t.ts.Check(fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+	t.ts.Check(fs.WalkDir(fsys, ".", func(name string, _ fs.DirEntry, err error) error {
 		if err != nil || name == txn.StateDir || name == ".git" {
 			return fs.SkipDir
 		}

@@ -103,13 +103,32 @@ func (it *item) revises(old *series.Entry, id identity) bool {
 		}
 	}
 	fewest := min(len(oldMarks), len(marks))
-	switch bothTitled := it.Subject != "" && id.subject != id.name; {
-	case bothTitled && it.id.subject != id.subject:
+	switch {
+	case it.Subject != "" && it.id.subject == id.subject && it.id.name == id.name:
+		return shared > 0 || hunksOverlap(old.Patch, it.Patch) // an earlier patch's revision may have changed every line
+	case it.Subject != "" && it.id.subject != id.subject && id.subject != id.name: // a bare diff is stored with its name as its subject
 		return 2*shared > fewest
-	case bothTitled && it.id.name == id.name:
-		return shared > 0
 	}
 	return shared > 0 && 2*shared >= fewest
+}
+
+// hunksOverlap reports whether two patches have hunks at the same line numbers of a file.
+func hunksOverlap(a, b *patch.Patch) bool {
+	for _, f := range a.Files {
+		for _, other := range b.Files {
+			if f.OldName != other.OldName || f.IsNew {
+				continue
+			}
+			for _, h := range f.TextFragments {
+				if slices.ContainsFunc(other.TextFragments, func(o *gitdiff.TextFragment) bool {
+					return h.OldPosition < o.OldPosition+o.OldLines && o.OldPosition < h.OldPosition+h.OldLines
+				}) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func identify(name string, p *patch.Patch) identity {

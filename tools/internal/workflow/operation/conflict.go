@@ -218,5 +218,5 @@ func (o *Operation) readWorkTree(ctx context.Context, t *Target) (*patch.Tree, e
 
 func isClean(data []byte) bool { return bytes.Equal(data, []byte(textfile.Clean(data))) }
 
-// MessageFile, in the work tree of an amendment, has the patch's message.
+// MessageFile has the patch's message in the work tree of an amendment.
 const MessageFile = "_message.txt"
