@@ -59,7 +59,7 @@ func (p *player) play(s plan.Step) (*violation, error) {
 		}
 		time.Sleep(s.Pause)
 		v := p.inspect()
-		if p.state.model.Up() {
+		if v == nil && p.state.model.Up() {
 			p.readListing() // it makes the kubelet free devices, at an awkward moment
 		}
 		return v
