@@ -9,7 +9,6 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/port"
-	"github.com/kubequilt/kubequilt/tools/internal/port/merge"
 	"github.com/kubequilt/kubequilt/tools/internal/port/typecheck"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
@@ -19,7 +18,7 @@ import (
 )
 
 // portTally counts the ports of one fix.
-type portTally struct{ tried, merged, landed int }
+type portTally struct{ tried, unchecked, checked int }
 
 // crossPort ports each of our fixes between every two branches that carry it,
 // on top of what it requires there.
@@ -55,31 +54,32 @@ func (b *bench) crossPort() error {
 	}
 	for _, fix := range slices.Sorted(maps.Keys(tallies)) {
 		t := tallies[fix]
-		b.row("ports of "+fix, fmt.Sprintf("%d merge, %d type-check too", t.merged, t.landed), "", fmt.Sprintf("of %d", t.tried), "", "")
+		b.row("ports of "+fix, fmt.Sprintf("%d land without the type check, %d with it", t.unchecked, t.checked), "", fmt.Sprintf("of %d", t.tried), "", "")
 	}
 	return nil
 }
 
 func (t portTally) add(ctx context.Context, fix string, from, to *repo.Release, checker *typecheck.Checker) (_ portTally, err error) {
-	request := port.Request{Patch: from.Entry(fix).Patch, Checker: checker}
+	request := port.Request{Patch: from.Entry(fix).Patch}
 	if request.Source, err = from.With(from.Control(from.Entry(fix))); err != nil {
 		return t, err
 	}
 	if request.Target, err = to.With(to.Control(to.Entry(fix))); err != nil {
 		return t, err
 	}
-	patched := request.Source.Clone()
-	if err := patched.Apply(request.Patch); err != nil {
-		return t, err
-	}
 	t.tried++
-	if merged, err := merge.Port(request.Patch, request.Source, patched, request.Target); err != nil || len(merged.Conflicts) > 0 {
-		return t, err
+	for _, run := range []struct {
+		checker *typecheck.Checker
+		landed  *int
+	}{{nil, &t.unchecked}, {checker, &t.checked}} {
+		request.Checker = run.checker
+		outcome, err := port.Port(ctx, request)
+		if err != nil {
+			return t, err
+		}
+		if outcome.Status == port.Ported {
+			*run.landed++
+		}
 	}
-	t.merged++
-	outcome, err := port.Port(ctx, request)
-	if err == nil && outcome.Status == port.Ported {
-		t.landed++
-	}
-	return t, err
+	return t, nil
 }

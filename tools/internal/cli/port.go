@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/port"
+	"github.com/kubequilt/kubequilt/tools/internal/port/gofmt"
 	"github.com/kubequilt/kubequilt/tools/internal/port/typecheck"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
@@ -22,9 +24,9 @@ import (
 )
 
 type portFlags struct {
-	from, to, out       string
-	noTypecheck, dryRun bool
-	markers             bool
+	from, to, out        string
+	noTypecheck, dryRun  bool
+	markers, skipMissing bool
 }
 
 func (a *app) portCommand() *cobra.Command {
@@ -43,6 +45,7 @@ releases, such as v1.32.13, or directories. A conflict exits 1 and writes nothin
 	cmd.Flags().BoolVar(&f.noTypecheck, "no-typecheck", false, "skip the type check, and the automatic rewrites that depend on it")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the outcome, and write nothing")
 	cmd.Flags().BoolVar(&f.markers, "markers", false, "write OUT even after a conflict, as a patch that puts diff3 markers in the files")
+	cmd.Flags().BoolVar(&f.skipMissing, "skip-missing", false, "leave out the hunks for tests and docs that B lacks, and list them in the patch's message")
 	cmd.MarkFlagsOneRequired("from")
 	cmd.MarkFlagsOneRequired("to")
 	cmd.MarkFlagsOneRequired("out", "dry-run")
@@ -58,8 +61,8 @@ func (a *app) port(ctx context.Context, file string, f portFlags) error {
 	if err != nil {
 		return err
 	}
-	outcome := &port.Outcome{Status: port.Ported, Patch: p}
-	if f.from != f.to || request.Checker != nil || request.Source.Clone().Apply(p) != nil {
+	outcome := &port.Outcome{Status: port.Ported, Patch: p, Unchecked: slices.ContainsFunc(p.Paths(), gofmt.Covers)}
+	if !fitsAsItIs(request, f) {
 		if outcome, err = port.Port(ctx, request); err != nil {
 			return fmt.Errorf("%s, from %s: %w", file, f.from, err)
 		}
@@ -90,6 +93,15 @@ func (a *app) port(ctx context.Context, file string, f portFlags) error {
 	return fmt.Errorf("%s needs a person on %s. For a work tree to resolve it in, use `kubequilt backport --patch`; for a patch with the markers, add --markers", file, f.to)
 }
 
+// fitsAsItIs reports whether a port goes to the patch's own base, with nothing to check or change.
+func fitsAsItIs(r port.Request, f portFlags) bool {
+	if f.from != f.to || r.Checker != nil || r.Source.Clone().Apply(r.Patch) != nil {
+		return false
+	}
+	presence, err := port.Applied(r.Patch, r.Source)
+	return err == nil && presence == port.NotApplied
+}
+
 // readPatch reads a patch file that an argument names.
 func (a *app) readPatch(file string) ([]byte, *patch.Patch, error) {
 	dir, name := filepath.Split(a.path(file))
@@ -105,7 +117,7 @@ func (a *app) readPatch(file string) ([]byte, *patch.Patch, error) {
 }
 
 func (a *app) portRequest(ctx context.Context, p *patch.Patch, f portFlags) (port.Request, error) {
-	request, providers := port.Request{Patch: p}, port.Providers{Store: a.store}
+	request, providers := port.Request{Patch: p, SkipMissing: f.skipMissing}, port.Providers{Store: a.store}
 	var target *source.Base
 	if source.IsVersion(f.to) {
 		go a.store.Release(ctx, f.to) //nolint:errcheck // open both at once; the call below picks up this result
@@ -160,10 +172,16 @@ func describeOutcome(t *text, o *port.Outcome) {
 		t.line("  the old patch against the new:")
 		t.indented("    ", strings.TrimSuffix(o.Interdiff, "\n"))
 	}
+	for _, s := range o.Skipped {
+		t.line("  skipped\t%s: the target lacks %s", s.File, s.What)
+	}
+	if o.Unchecked {
+		t.line("  unchecked\tthe result was not type-checked")
+	}
 	for _, c := range o.Conflicts {
 		if c.Hunks > 0 {
 			c.Reason += " in " + count(c.Hunks, "place", "places")
 		}
-		t.indented("  ", "CONFLICT "+c.File+": "+c.Reason)
+		t.indented("  ", "CONFLICT "+c.File+": "+strings.ReplaceAll(c.Reason, "\n", "\n  "))
 	}
 }

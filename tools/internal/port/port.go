@@ -7,7 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
+	"slices"
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
@@ -31,8 +31,10 @@ const (
 type Request struct {
 	Patch          *patch.Patch
 	Source, Target *patch.Tree
-	// Checker is that of Target's base. Nil skips the type check.
+	// Checker is that of Target's base. With nil, only names that the target plainly lacks are found.
 	Checker *typecheck.Checker
+	// SkipMissing leaves out the changes to tests and docs that the target lacks.
+	SkipMissing bool
 	// Provider, if set, says where a symbol that the target lacks comes from, as "which ...", or returns "".
 	Provider func(symbol, dir string) string
 	// Recall, if set, may replace conflicts in a merged file by earlier resolutions.
@@ -40,14 +42,24 @@ type Request struct {
 	Recall func(text string) (string, int)
 }
 
-// RuleRemembered is the rule of what Recall resolved.
-const RuleRemembered = "remembered"
+// The rules of the notes that this package adds to the merge's.
+const (
+	RuleRemembered = "remembered" // Recall resolved a conflict
+	RuleApplied    = "applied"    // a hunk would have repeated the lines beside it
+)
+
+// SkippedTrailer is the key under which a patch's message lists each change that was left out.
+const SkippedTrailer = "Not-Ported"
 
 // Outcome is a patch on its new base.
 type Outcome struct {
 	Status    Status           `json:"status"`
 	Notes     []merge.Note     `json:"resolved"`
 	Conflicts []merge.Conflict `json:"conflicts"`
+	// Skipped lists what SkipMissing left out. The patch's message lists it too.
+	Skipped []merge.Skip `json:"skipped,omitempty"`
+	// Unchecked is set if the patch changes Go files and was not type-checked.
+	Unchecked bool `json:"unchecked,omitempty"`
 	// Interdiff shows how the new patch's changes differ from the old one's.
 	Interdiff string `json:"interdiff,omitempty"`
 	// Patch is nil unless the status is Ported. It is the request's own if that applies as it is.
@@ -64,26 +76,49 @@ func Port(ctx context.Context, r Request) (*Outcome, error) {
 			return nil, err
 		}
 	}
+	o := &Outcome{Tree: r.Target, Notes: []merge.Note{}, Conflicts: []merge.Conflict{}}
 	patched := r.Source.Clone()
-	if err := patched.ApplyWith(r.Patch, patch.Nearest); fault.ExitCode(err) == fault.ExitHostLacks {
+	switch err := patched.ApplyWith(r.Patch, patch.Nearest); {
+	case fault.ExitCode(err) == fault.ExitHostLacks:
 		return nil, err
-	} else if err != nil {
+	case errors.Is(err, patch.ErrApplied) && r.Target.Has(r.Patch):
+		return o, o.conclude(r)
+	case err != nil:
 		return nil, fault.BadInput("the patch does not apply to the base that it is said to be for: %w", err)
 	}
-	merged, err := merge.Port(r.Patch, r.Source, patched, r.Target)
+	repeated, err := findRepeats(r.Patch, r.Source)
 	if err != nil {
 		return nil, err
 	}
-	o := &Outcome{Tree: merged.Tree, Notes: append([]merge.Note{}, merged.Notes...), Conflicts: append([]merge.Conflict{}, merged.Conflicts...)}
+	if len(repeated.files) > 0 { // the old base has some of the patch already, so the true base is an older one
+		patched = r.Source.Clone()
+		if err := patched.ApplyWith(repeated.rest, patch.Nearest); err != nil {
+			return nil, err
+		}
+		r.Source = repeated.before
+		for _, name := range repeated.files {
+			o.Notes = append(o.Notes, merge.Note{Rule: RuleApplied, File: name, Detail: "lines that the patch adds are there already, and are not repeated"})
+		}
+	}
+	merged, err := merge.Port(r.Patch, r.Source, patched, r.Target, merge.Options{SkipMissing: r.SkipMissing})
+	if err != nil {
+		return nil, err
+	}
+	o.Tree, o.Notes, o.Conflicts, o.Skipped = merged.Tree, append(o.Notes, merged.Notes...), append(o.Conflicts, merged.Conflicts...), merged.Skipped
 	if r.Recall != nil {
 		if err := o.recall(r); err != nil {
 			return nil, err
 		}
 	}
-	if len(o.Conflicts) == 0 && r.Checker != nil {
-		if err := o.repair(ctx, r, r.Source, patched); err != nil {
-			return nil, err
-		}
+	switch {
+	case len(o.Conflicts) > 0:
+	case r.Checker != nil:
+		err = o.repair(ctx, r, r.Source, patched)
+	default:
+		err = o.addGaps(r, merged)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return o, o.conclude(r)
 }
@@ -117,8 +152,7 @@ func (o *Outcome) repair(ctx context.Context, r Request, source, patched *patch.
 		return err
 	}
 	o.Tree, o.Notes = tree, append(o.Notes, notes...)
-	o.addProblems(r, problems)
-	return nil
+	return o.addProblems(r, problems)
 }
 
 func (o *Outcome) accept(r Request, name string) error {
@@ -165,38 +199,40 @@ func (o *Outcome) recall(r Request) error {
 	return nil
 }
 
-func (o *Outcome) addProblems(r Request, problems []typecheck.Problem) {
-	for _, p := range problems {
-		reason := fmt.Sprintf("line %d does not type-check: %s", p.Line, p.Message)
-		if p.Symbol != "" {
-			provider := ""
-			if r.Provider != nil {
-				provider = r.Provider(p.Symbol, path.Dir(p.File))
-			}
-			reason += strings.TrimSuffix(fmt.Sprintf("; the target lacks %s, %s", p.Symbol, provider), ", ")
-		}
-		o.Conflicts = append(o.Conflicts, merge.Conflict{File: p.File, Reason: reason})
-	}
-}
-
 func (o *Outcome) conclude(r Request) error {
 	if len(o.Conflicts) > 0 {
-		o.Status = Conflict
+		o.Status, o.Conflicts = Conflict, oncePerFile(o.Conflicts)
 		return nil
 	}
 	fresh, err := r.Patch.Rewrite(r.Target, o.Tree)
 	switch {
 	case err != nil:
 		return err
+	case len(fresh.Files) == 0 && len(o.Skipped) > 0:
+		o.Conflicts = []merge.Conflict{{File: o.Skipped[0].File, Reason: "nothing is left of the patch without the tests and docs that the target lacks"}}
+		return o.conclude(r)
 	case len(fresh.Files) == 0 && (len(r.Patch.Files) == 0 || len(r.Target.Unseen(r.Patch)) < len(r.Patch.Files)): // nothing tells whether the target has an unseen change
 		o.Status = Present
-	case r.Patch.Turns(r.Target, o.Tree):
+	case len(o.Skipped) == 0 && r.Patch.Turns(r.Target, o.Tree):
 		o.Status, o.Patch = Ported, r.Patch
 	default:
 		o.Status, o.Patch, o.Interdiff = Ported, fresh, interdiff(r.Patch, fresh)
+	}
+	if o.Status == Ported {
+		o.Unchecked = r.Checker == nil && slices.ContainsFunc(o.Patch.Paths(), gofmt.Covers)
+		ListSkipped(&o.Patch.Header, o.Skipped)
 	}
 	for _, f := range r.Target.Unseen(r.Patch) {
 		o.Notes = append(o.Notes, merge.Note{Rule: typecheck.RuleUnchecked, File: cmp.Or(f.NewName, f.OldName), Detail: "kept as it is: no Go module has this file"})
 	}
 	return nil
+}
+
+// ListSkipped adds to a message a trailer for each change that was left out, unless it has that one.
+func ListSkipped(header *patch.Header, skipped []merge.Skip) {
+	for _, s := range skipped {
+		if value := strings.Join(strings.Fields(s.String()), " "); !slices.Contains(header.Values(SkippedTrailer), value) {
+			header.AddTrailer(SkippedTrailer, value)
+		}
+	}
 }

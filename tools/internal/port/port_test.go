@@ -130,11 +130,16 @@ func TestProviders(t *testing.T) {
 		{"other", "manager.Refresh", "; the target lacks manager.Refresh, which the fix helper brings on 1.30"},
 		{"helper", "manager.Refresh", "; the target lacks manager.Refresh"},
 		{"other", "load", "; the target lacks load"},
+		{"other", "run", "; the patch removes run, which the target still uses"},
+		{"other", "Close", "; the target needs Close, which the patch lacks"},
 		{"other", "", ""},
 	} {
-		var o Outcome
-		r := Request{Provider: Providers{Branches: branches, Fix: c.porting}.Func(t.Context())}
-		o.addProblems(r, []typecheck.Problem{{File: "a.go", Line: 3, Message: "undefined", Symbol: c.symbol}})
+		target := tree(file("run()"))
+		o := Outcome{Tree: with(target, file("m.Refresh(load())"))}
+		r := Request{Target: target, Provider: Providers{Branches: branches, Fix: c.porting}.Func(t.Context())}
+		if err := o.addProblems(r, []typecheck.Problem{{File: "a.go", Line: 3, Message: "undefined", Symbol: c.symbol}}); err != nil {
+			t.Fatal(err)
+		}
 		if got := o.Conflicts[0].Reason; got != "line 3 does not type-check: undefined"+c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}

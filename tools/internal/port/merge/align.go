@@ -30,6 +30,8 @@ func align(base, side *list) []int {
 		for i, it := range l.items {
 			if all[i] = it.print; it.key != "" && l.kind != rows {
 				all[i] = "\x00" + it.key
+			} else if it.name != "" {
+				all[i] = "\x00" + it.name
 			}
 		}
 		return all
@@ -63,6 +65,10 @@ func (l *list) find(key string) int {
 	return slices.IndexFunc(l.items, func(it *item) bool { return it.key == key })
 }
 
+func (l *list) hasName(name string) bool {
+	return name != "" && slices.ContainsFunc(l.items, func(it *item) bool { return it.name == name })
+}
+
 // pairChanged finds the order-keeping pairs of greatest likeness within an edit.
 func pairChanged(base, side *list, e linediff.Edit, match []int) {
 	n, m := e.A1-e.A0, e.B1-e.B0
@@ -93,8 +99,10 @@ func affinity(base, side *list, a, b *item) float64 {
 	}
 	share, needed := likeness(a, b), changedLikeness
 	switch decl, isGroup := a.node.(*ast.GenDecl); {
-	case a.node == nil, a.key != "" && a.key == b.key:
+	case a.node == nil, a.key != "" && a.key == b.key, a.name != "" && a.name == b.name:
 		return 1 + share
+	case side.hasName(a.name) || base.hasName(b.name):
+		return 0 // a name says more than likeness
 	case isGroup && decl.Tok != b.node.(*ast.GenDecl).Tok:
 		return 0
 	case a.key != "" && b.key != "":
@@ -111,7 +119,7 @@ func affinity(base, side *list, a, b *item) float64 {
 	case base.kind.wraps() && len(b.inside(a))+len(a.inside(b)) > 0:
 		return 0 // one wraps the other
 	}
-	if share <= needed {
+	if share <= needed || base.kind == statements && a.head() != b.head() && len(b.heirsInside(a))+len(a.heirsInside(b)) > 0 {
 		return 0
 	}
 	return share
@@ -127,7 +135,7 @@ func mayBeRenamed(old, it *item) bool {
 // what it followed, as an error check does its call.
 func mistakable(base, side []*item, match []int, i int) bool {
 	j := match[i]
-	if base[i].key != "" || base[i].node == nil {
+	if base[i].key != "" || base[i].node == nil || base[i].name != "" && base[i].name == side[j].name {
 		return false
 	}
 	closeness := func(a, b *item) float64 {
@@ -162,8 +170,8 @@ func (it *item) wordCounts() map[string]int {
 	return it.words
 }
 
-func counts(all []string) map[string]int {
-	n := make(map[string]int, len(all))
+func counts[T comparable](all []T) map[T]int {
+	n := make(map[T]int, len(all))
 	for _, s := range all {
 		n[s]++
 	}

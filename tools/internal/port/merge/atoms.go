@@ -12,9 +12,16 @@ import (
 // one the tokens of any one expression: two edits to a condition or a value can
 // each make sense and together mean something that nobody wrote.
 func (m *merger) code(base, ours, theirs *item) (string, bool) {
-	if one, ok := pick(func(it *item) string { return it.print }, base, ours, theirs); ok {
+	if one, ok := pick(func(it *item) string { return it.code }, base, ours, theirs); ok {
 		return one.code, true
 	}
+	if one, ok := pick(func(it *item) string { return it.print }, base, ours, theirs); ok {
+		return m.keepLayout(one.code, func() (string, bool) { return m.atoms(base, ours, theirs) }), true
+	}
+	return m.atoms(base, ours, theirs)
+}
+
+func (m *merger) atoms(base, ours, theirs *item) (string, bool) {
 	mine, other := newAtomEdits(base, ours), newAtomEdits(base, theirs)
 	if text, ok := mergeRawString(base, mine, other); ok {
 		return text, true
@@ -36,10 +43,14 @@ func (m *merger) code(base, ours, theirs *item) (string, bool) {
 
 	var out strings.Builder
 	for i := 0; ; {
-		if text, next, edited := mine.take(i); edited {
+		first, second := mine, other
+		if len(other.edits) > 0 && other.edits[0].A1 == i { // an insertion comes before what replaces the next token
+			first, second = other, mine
+		}
+		if text, next, edited := first.take(i); edited {
 			out.WriteString(text)
 			i = next
-		} else if text, next, edited := other.take(i); edited {
+		} else if text, next, edited := second.take(i); edited {
 			out.WriteString(text)
 			i = next
 		} else if i == len(base.atoms) {
@@ -51,7 +62,7 @@ func (m *merger) code(base, ours, theirs *item) (string, bool) {
 					return "", false
 				}
 				var ok bool
-				if t.text, ok = m.list(b.list, o.list, t.list); !ok {
+				if t.text, ok = m.list(b.list, o.list, t.list, [2]bool{sameTokens(base, ours), sameTokens(base, theirs)}); !ok {
 					return "", false
 				}
 			}
@@ -59,6 +70,11 @@ func (m *merger) code(base, ours, theirs *item) (string, bool) {
 			i++
 		}
 	}
+}
+
+// sameTokens reports whether two items differ only inside their lists.
+func sameTokens(a, b *item) bool {
+	return slices.EqualFunc(a.atoms, b.atoms, func(a, b atom) bool { return a.list != nil && b.list != nil || a.text == b.text })
 }
 
 func sameAtom(a, b atom) bool {
@@ -113,7 +129,8 @@ func (s *atomEdits) take(i int) (text string, next int, edited bool) {
 func (s *atomEdits) spares(base *item, other *atomEdits) bool {
 	for _, e := range s.edits {
 		for _, f := range other.edits {
-			if between := base.atoms[min(e.A1, f.A1):max(min(e.A1, f.A1), e.A0, f.A0)]; !slices.ContainsFunc(between, base.dividesExpressions) {
+			if between := base.atoms[min(e.A1, f.A1):max(min(e.A1, f.A1), e.A0, f.A0)]; !slices.ContainsFunc(between, base.dividesExpressions) &&
+				!s.countsOperands(base, e, other) && !other.countsOperands(base, f, s) {
 				return false
 			}
 		}
@@ -125,6 +142,33 @@ func (s *atomEdits) spares(base *item, other *atomEdits) bool {
 	}
 	return true
 }
+
+// countsOperands reports whether an edit only adds or removes whole operands of a return or
+// an assignment, as when a function gains a result, and the other side keeps their number.
+func (s *atomEdits) countsOperands(base *item, e linediff.Edit, other *atomEdits) bool {
+	switch base.node.(type) {
+	case *ast.ReturnStmt, *ast.AssignStmt:
+	default:
+		return false
+	}
+	operands := slices.Concat(base.atoms[e.A0:e.A1], s.side.atoms[e.B0:e.B1])
+	if e.A0 < e.A1 && e.B0 < e.B1 {
+		return false
+	}
+	bounds := func(at int) bool {
+		return at < 0 || at == len(base.atoms) || slices.Contains([]string{",", "return", ":=", "="}, base.atoms[at].text)
+	}
+	whole := isComma(operands[0]) && bounds(e.A1) || isComma(operands[len(operands)-1]) && bounds(e.A0-1)
+	return whole && !slices.ContainsFunc(other.edits, func(f linediff.Edit) bool {
+		return f.A0 < e.A1 && e.A0 < f.A1 || f.A0 == f.A1 && e.A0 < f.A0 && f.A0 < e.A1 ||
+			slices.ContainsFunc(slices.Concat(base.atoms[f.A0:f.A1], other.side.atoms[f.B0:f.B1]), isComma) ||
+			// Of two operands that read the same, nothing tells which one is the new or the lost one.
+			f.A0 < f.A1 && len(operands) == 2 && slices.ContainsFunc(operands, func(a atom) bool { return sameAtom(a, base.atoms[f.A0]) }) && max(f.A0-e.A1, e.A0-f.A1) <= 1 ||
+			f.A0 == f.A1 && e.A0 == e.A1 && f.A0 == e.A0
+	})
+}
+
+func isComma(a atom) bool { return a.list == nil && a.text == "," }
 
 // sameAsOther reports whether an edit holds the other side's form of atom i anyway.
 func (s *atomEdits) sameAsOther(e linediff.Edit, other *atomEdits, i int) bool {

@@ -34,14 +34,13 @@ func (i Import) Names() []string {
 	return names
 }
 
-func (i Import) sharesName(other Import) bool {
-	return slices.ContainsFunc(i.Names(), func(name string) bool {
-		return slices.Contains(other.Names(), name) && (!majorVersion.MatchString(name) || i.Name != "" || other.Name != "" || path.Base(path.Dir(i.Path)) == path.Base(path.Dir(other.Path)))
-	})
+func isStandard(importPath string) bool {
+	first, _, _ := strings.Cut(importPath, "/")
+	return !strings.Contains(first, ".")
 }
 
 func parseImports(src string) *ast.File {
-	tree, _ := parser.ParseFile(token.NewFileSet(), "", src, parser.ImportsOnly|parser.SkipObjectResolution) // whatever parses will do
+	tree, _ := parser.ParseFile(token.NewFileSet(), "", src, parser.ImportsOnly|parser.ParseComments|parser.SkipObjectResolution) // whatever parses will do
 	return tree
 }
 
@@ -63,113 +62,152 @@ func Imports(src string) []Import {
 	return all
 }
 
-// AddImport puts an import beside the one whose path is most like it. Gofmt sorts it in.
-func AddImport(src string, added Import) string {
-	tree := parseImports(src)
-	at, closest := offset(tree.Name.End()), -1
-	text := "\n\nimport " + added.String()
-	isStandard := func(p string) bool { return !strings.Contains(strings.Split(p, "/")[0], ".") }
-	for _, decl := range tree.Decls {
-		group, ok := decl.(*ast.GenDecl)
-		if !ok || !group.Lparen.IsValid() {
+// importLine is an import with its place in the file.
+type importLine struct {
+	Import
+	from, to int // with the comment that ends its line
+	// group numbers the runs of imports that no blank line divides.
+	group int
+	decl  *ast.GenDecl
+}
+
+func importLines(src string) []importLine {
+	var all []importLine
+	group := 0
+	for _, decl := range parseImports(src).Decls {
+		decl, ok := decl.(*ast.GenDecl)
+		if !ok {
 			continue
 		}
-		for _, spec := range group.Specs {
-			other, closeness := importOf(spec.(*ast.ImportSpec)).Path, 0
-			for closeness < min(len(other), len(added.Path)) && other[closeness] == added.Path[closeness] {
-				closeness++
+		for n, spec := range decl.Specs {
+			spec := spec.(*ast.ImportSpec)
+			line := importLine{Import: importOf(spec), from: offset(spec.Pos()), to: offset(spec.End()), decl: decl}
+			if spec.Comment != nil {
+				line.to = offset(spec.Comment.End())
 			}
-			if isStandard(other) == isStandard(added.Path) {
-				closeness += len(added.Path)
+			if line.to > len(src) || line.to <= line.from { // after a syntax error
+				return all
 			}
-			if end := offset(spec.End()); closeness > closest && strings.Contains(src[end:offset(group.Rparen)], "\n") {
-				at, closest, text = end+strings.IndexByte(src[end:], '\n'), closeness, "\n\t"+added.String()
+			if n == 0 || strings.Contains(src[all[len(all)-1].to:line.from], "\n\n") {
+				group++
 			}
+			line.group = group
+			all = append(all, line)
 		}
 	}
-	return src[:at] + text + src[at:]
+	return all
+}
+
+// insert puts text, with the white space that divides it from this import, above or below it.
+func (l importLine) insert(src, above, below string) string {
+	if l.decl.Lparen.IsValid() {
+		return src[:l.from] + above + src[l.from:l.to] + below + src[l.to:]
+	}
+	return src[:l.from] + "(\n\t" + above + src[l.from:l.to] + below + "\n)" + src[l.to:]
+}
+
+// AddImport puts an import beside the one whose path is most like it. Gofmt sorts it in.
+func AddImport(src string, added Import) string { return addImport(src, added, added.String()) }
+
+func addImport(src string, added Import, text string) string {
+	lines := slices.DeleteFunc(importLines(src), func(l importLine) bool { return l.Path == "C" })
+	if len(lines) == 0 {
+		at := offset(parseImports(src).Name.End())
+		at += len(strings.SplitN(src[at:], "\n", 2)[0])
+		return src[:at] + "\n\nimport " + text + src[at:]
+	}
+	best, closest := -1, -1
+	for n, l := range lines {
+		common := 0
+		for common < min(len(l.Path), len(added.Path)) && l.Path[common] == added.Path[common] {
+			common++
+		}
+		if isStandard(l.Path) == isStandard(added.Path) && common > closest {
+			best, closest = n, common
+		}
+	}
+	switch {
+	case best >= 0:
+		return lines[best].insert(src, "", "\n\t"+text)
+	case isStandard(added.Path):
+		return lines[0].insert(src, text+"\n\n\t", "")
+	}
+	return lines[len(lines)-1].insert(src, "", "\n\n\t"+text)
 }
 
 // ReplaceImport puts one import in the place of another, or for a zero one removes it.
 func ReplaceImport(src string, old, replacement Import) string {
-	for _, decl := range parseImports(src).Decls {
-		group, ok := decl.(*ast.GenDecl)
-		if !ok {
+	for _, l := range importLines(src) {
+		if l.Import != old {
 			continue
 		}
-		for _, spec := range group.Specs {
-			if importOf(spec.(*ast.ImportSpec)) != old {
-				continue
-			}
-			from, to := offset(spec.Pos()), offset(spec.End())
-			if replacement.Path != "" {
-				return src[:from] + replacement.String() + src[to:]
-			}
-			if len(group.Specs) == 1 {
-				from, to = offset(group.Pos()), offset(group.End())
-			}
-			return strings.TrimSuffix(strings.TrimRight(src[:from], " \t"), "\n") + src[to:]
+		from, to := l.from, l.to
+		if replacement.Path != "" {
+			code := strings.Index(src[from:], old.Path) + len(old.Path) + len(`"`)
+			return src[:from] + replacement.String() + src[from+code:]
 		}
+		if len(l.decl.Specs) == 1 {
+			from, to = offset(l.decl.Pos()), max(to, min(offset(l.decl.End()), len(src)))
+		}
+		above, below := strings.TrimSuffix(strings.TrimRight(src[:from], " \t"), "\n"), src[to:]
+		if strings.HasPrefix(below, "\n)") { // the last group may be empty now
+			above = strings.TrimRight(above, "\n")
+		}
+		return above + below
 	}
 	return src
 }
 
-// qualifiers lists the names that stand before a dot, or is nil if the file does not parse.
-func qualifiers(src string) map[string]bool {
-	tree, err := parsed(src).tree()
-	if err != nil {
-		return nil
+// importNames says what a file calls each package that it imports. A path does
+// not determine a package's name, so the name must be written out or be seen in use.
+// An import with neither is left out.
+func importNames(src string) map[Import]string {
+	tree, names := parseTree(src), map[Import]string{}
+	unclaimed := qualifiers(src)
+	var unnamed []Import
+	for _, spec := range tree.Imports {
+		switch i := importOf(spec); i.Name {
+		case "":
+			unnamed = append(unnamed, i)
+		case "_", ".":
+		default:
+			names[i] = i.Name
+			delete(unclaimed, i.Name)
+		}
 	}
-	names := map[string]bool{}
-	for n := range ast.Preorder(tree) {
-		if selector, ok := n.(*ast.SelectorExpr); ok {
-			if name, ok := selector.X.(*ast.Ident); ok {
-				names[name.Name] = true
+	claim := func(fits func(i Import, name string) bool) {
+		for _, i := range unnamed {
+			var candidates []string
+			for name := range unclaimed {
+				if names[i] == "" && fits(i, name) {
+					candidates = append(candidates, name)
+				}
+			}
+			if len(candidates) == 1 {
+				names[i] = candidates[0]
+				delete(unclaimed, candidates[0])
 			}
 		}
 	}
+	claim(func(i Import, name string) bool {
+		return name == path.Base(i.Path) && !majorVersion.MatchString(name)
+	})
+	// As multi in go-multi, yaml in yaml.v3, storev3 in store/v3, and v1 in core/v1.
+	claim(func(i Import, name string) bool {
+		last := strings.Join(word.FindAllString(path.Base(i.Path), -1), " ")
+		if majorVersion.MatchString(last) {
+			last = strings.Join(word.FindAllString(path.Base(path.Dir(i.Path)), -1), " ") + " " + last
+		}
+		return slices.Contains(strings.Fields(last), name) || name == strings.ReplaceAll(last, " ", "")
+	})
 	return names
 }
 
-func (i Import) usedIn(names map[string]bool) bool {
-	return slices.ContainsFunc(i.Names(), func(name string) bool { return names[name] })
-}
-
-// settleImports mends what a merge of the text cannot see: one side dropped an
-// import that the other's new code needs, or between them they took its last use.
-func settleImports(result, ours, theirs string) (string, []Note) {
-	have, ofOurs, ofTheirs := Imports(result), Imports(ours), Imports(theirs)
-	used := qualifiers(result)
-	if used == nil {
-		return result, nil
+// qualifiers lists the names that stand before a dot and that the file does not declare.
+func qualifiers(src string) map[string]bool {
+	names := map[string]bool{}
+	for _, selector := range selectorsOnFreeNames(parseTree(src)) {
+		names[qualifier(selector).Name] = true
 	}
-	var notes []Note
-	for n, i := range have {
-		// An import whose name cannot be told from its path seems unused on both sides.
-		if slices.Contains(have[:n], i) || !i.usedIn(used) && (i.usedIn(qualifiers(ours)) || i.usedIn(qualifiers(theirs))) {
-			result, notes = ReplaceImport(result, i, Import{}), append(notes, Note{Rule: RuleImports, Detail: "removed " + i.String()})
-		}
-	}
-	for _, i := range slices.Concat(ofTheirs, ofOurs) {
-		if i.usedIn(used) && !slices.ContainsFunc(have, i.sharesName) && usesAsPackage(result, i, ours, theirs) {
-			result, notes, have = AddImport(result, i), append(notes, Note{Rule: RuleImports, Detail: "added " + i.String()}), append(have, i)
-		}
-	}
-	return result, notes
-}
-
-// usesAsPackage tells a package from a variable of its name: the result has a
-// selector on it that the side which lacks the import does not have.
-func usesAsPackage(result string, i Import, sides ...string) bool {
-	for _, name := range i.Names() {
-		for _, selector := range regexp.MustCompile(`(^|[^\w.])`+regexp.QuoteMeta(name)+`\.\pL\w*`).FindAllString(result, -1) {
-			selector = selector[strings.Index(selector, name):]
-			if !slices.ContainsFunc(sides, func(side string) bool {
-				return !slices.Contains(Imports(side), i) && strings.Count(side, selector) >= strings.Count(result, selector)
-			}) {
-				return true
-			}
-		}
-	}
-	return false
+	return names
 }

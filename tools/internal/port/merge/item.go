@@ -12,6 +12,9 @@ const (
 	RuleSamePlace = "same-place" // both inserted where order does not matter
 	RuleWrapped   = "wrapped"    // one side changed a statement that the other put in a block
 	RuleMoved     = "moved"      // a file, declaration or package has another place or name
+	RuleContained = "contained"  // both inserted at one place, and one insertion holds the other
+	RuleRenamed   = "renamed"    // an import, receiver or parameter has another name
+	RuleCopy      = "copy"       // the patch changes two copies of some code, and the target has one
 	RuleImports   = "imports"    // an import is needed, or no longer is
 	RuleFormat    = "gofmt"
 )
@@ -26,6 +29,8 @@ type merger struct {
 	enclosing struct{ base, ours, theirs *item }
 	// doubts counts the failures that a merge by lines must not overrule, however far apart the lines are.
 	doubts int
+	// orphans are the named items, before and after, that we changed and they lack.
+	orphans [][2]*item
 }
 
 // doubt records such a failure, and returns false.
@@ -74,24 +79,44 @@ func (it *item) asMerged() merged {
 	return merged{doc: it.doc, code: it.code, remark: it.remark, after: it.after}
 }
 
+func asMerged(items []*item) []merged {
+	var all []merged
+	for _, it := range items {
+		all = append(all, it.asMerged())
+	}
+	return all
+}
+
+// keepLayout is for code in which only one side changed more than the layout. It
+// returns the merge, which has both sides' line breaks, or else that side's text.
+func (m *merger) keepLayout(text string, merge func() (string, bool)) string {
+	before := *m
+	both, ok := merge()
+	if *m = before; ok && sameButLayout(both, text) {
+		return both
+	}
+	return text
+}
+
 // item merges by syntax. Where that fails and the item has its lines to itself,
 // it merges those, so that the markers of a conflict stand close to its cause.
 func (m *merger) item(kind listKind, base, ours, theirs *item) (merged, bool) {
-	result := merged{after: pickSpace(base.after, ours.after, theirs.after)}
-	if one, ok := pick((*item).fullPrint, base, ours, theirs); ok {
-		result.doc, result.code, result.remark = one.doc, one.code, one.remark
-		return result, true
-	}
-	ownLines := !slices.ContainsFunc([]*item{base, ours, theirs}, func(it *item) bool { return !it.ownLine || !strings.Contains(it.after, "\n") })
-	byLines := func() (merged, int) {
-		text, conflicts := Lines(base.asLines(kind), ours.asLines(kind), theirs.asLines(kind))
-		return merged{lines: strings.TrimSuffix(text, "\n"), code: theirs.code, after: result.after}, conflicts
-	}
 	if kind == declarations {
 		if m.where = theirs.key; theirs.key == "" {
 			m.where, _, _ = strings.Cut(theirs.code, " ")
 		}
 		m.enclosing.base, m.enclosing.ours, m.enclosing.theirs = base, ours, theirs
+	}
+	result := merged{after: pickSpace(base.after, ours.after, theirs.after)}
+	if one, ok := pick((*item).fullPrint, base, ours, theirs); ok {
+		result.doc, result.remark = one.doc, one.remark
+		result.code, _ = m.code(base, ours, theirs)
+		return result, true
+	}
+	ownLines := !slices.ContainsFunc([]*item{base, ours, theirs}, func(it *item) bool { return !it.ownLine || !strings.Contains(it.after, "\n") })
+	byLines := func() (merged, int) {
+		text, conflicts := codeLines(base.asLines(kind), ours.asLines(kind), theirs.asLines(kind))
+		return merged{lines: strings.TrimSuffix(text, "\n"), code: theirs.code, after: result.after}, conflicts
 	}
 
 	before := *m

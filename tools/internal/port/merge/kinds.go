@@ -3,6 +3,8 @@ package merge
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -161,6 +163,44 @@ func keyOf(n ast.Node, kind listKind, src string) string {
 	return ""
 }
 
+// nameOf is the one name that a statement defines, or the description of a test, or "".
+func nameOf(n ast.Node) string {
+	switch n := n.(type) {
+	case *ast.AssignStmt, *ast.DeclStmt:
+		// These two say nothing about the statement that defines them.
+		if names := introduces(n); len(names) == 1 && names[0] != "err" && names[0] != "ok" {
+			return names[0]
+		}
+	case *ast.ExprStmt:
+		return nameOf(n.X)
+	case *ast.GenDecl: // var _ = Describe("...", func() {})
+		if len(n.Specs) == 1 {
+			if spec, ok := n.Specs[0].(*ast.ValueSpec); ok && len(spec.Values) == 1 {
+				return nameOf(spec.Values[0])
+			}
+		}
+	case *ast.CallExpr:
+		hasBody := slices.ContainsFunc(n.Args, func(arg ast.Expr) bool { _, is := arg.(*ast.FuncLit); return is })
+		if hasBody || len(n.Args) > 0 && isSpec(n) {
+			if literal, ok := n.Args[0].(*ast.BasicLit); ok && literal.Kind == token.STRING {
+				return literal.Value
+			}
+		}
+	}
+	return ""
+}
+
+var specNode = regexp.MustCompile(`^(ginkgo\.)?(It|Specify|Context|When|Describe|DescribeTable|Entry)$`)
+
+// isSpec reports whether a node declares a Ginkgo test, which does not run where it stands.
+func isSpec(n ast.Node) bool {
+	if statement, ok := n.(*ast.ExprStmt); ok {
+		n = statement.X
+	}
+	call, ok := n.(*ast.CallExpr)
+	return ok && specNode.MatchString(types.ExprString(call.Fun))
+}
+
 // describes is the string that opens a table's row, by which the row goes, or "".
 func describes(row *ast.CompositeLit) string {
 	if len(row.Elts) == 0 {
@@ -184,8 +224,8 @@ func hasCondition(it *item) bool {
 	return false
 }
 
-// inert reports whether a statement only names constant values, so that no
-// other statement can tell whether it runs before or after it.
+// inert reports whether a statement only names constants or functions, or declares
+// a test, so that no other statement can tell whether it runs before or after it.
 func inert(it *item) bool {
 	var values []ast.Expr
 	switch n := it.node.(type) {
@@ -201,33 +241,30 @@ func inert(it *item) bool {
 			}
 		}
 	default:
-		return false
+		return isSpec(n)
 	}
 	return !slices.ContainsFunc(values, func(value ast.Expr) bool {
 		name, isName := value.(*ast.Ident)
 		_, isLiteral := value.(*ast.BasicLit)
-		return !isLiteral && (!isName || name.Name != "true" && name.Name != "false" && name.Name != "nil")
+		_, isFunc := value.(*ast.FuncLit)
+		return !isLiteral && !isFunc && (!isName || name.Name != "true" && name.Name != "false" && name.Name != "nil")
 	})
 }
 
-// declared lists the names that an inert statement introduces.
+// declared lists the names that a statement introduces into its block.
 func declared(it *item) []string {
-	var names []string
-	if it.node == nil {
-		return nil
+	if assign, ok := it.node.(*ast.AssignStmt); ok && assign.Tok == token.DEFINE {
+		return assigned(it)
 	}
-	for n := range ast.Preorder(it.node) {
-		switch n := n.(type) {
-		case *ast.AssignStmt:
-			if name, ok := n.Lhs[0].(*ast.Ident); ok {
-				names = append(names, name.Name)
-			}
-		case *ast.TypeSpec:
-			names = append(names, n.Name.Name)
-		case *ast.ValueSpec:
-			for _, name := range n.Names {
-				names = append(names, name.Name)
-			}
+	return introduces(it.node)
+}
+
+// assigned lists the variables and fields on the left of an assignment.
+func assigned(it *item) []string {
+	var names []string
+	if assign, ok := it.node.(*ast.AssignStmt); ok {
+		for _, left := range assign.Lhs {
+			names = append(names, word.FindAllString(types.ExprString(left), -1)...)
 		}
 	}
 	return names

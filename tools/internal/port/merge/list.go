@@ -24,10 +24,18 @@ type run struct {
 	lead string
 }
 
-func (m *merger) list(base, ours, theirs *list) (string, bool) {
-	if one, ok := pick(func(l *list) string { return l.print }, base, ours, theirs); ok {
+// list merges a list. sameOwner says, for us and for them, that the tokens around it are the base's.
+func (m *merger) list(base, ours, theirs *list, sameOwner [2]bool) (string, bool) {
+	if one, ok := pick(func(l *list) string { return l.text }, base, ours, theirs); ok {
 		return one.text, true
 	}
+	if one, ok := pick(func(l *list) string { return l.print }, base, ours, theirs); ok {
+		return m.keepLayout(one.text, func() (string, bool) { return m.items(base, ours, theirs, sameOwner) }), true
+	}
+	return m.items(base, ours, theirs, sameOwner)
+}
+
+func (m *merger) items(base, ours, theirs *list, sameOwner [2]bool) (string, bool) {
 	kind := ours.kind
 	if theirs.kind != kind || base.kind != kind && len(base.items) > 0 {
 		return "", false
@@ -38,8 +46,12 @@ func (m *merger) list(base, ours, theirs *list) (string, bool) {
 	}
 	if !kind.ordered() {
 		followMoves(base, theirs, l.inTheirs)
-	} else if len(base.items) > 0 && (rewrote(base, ours, l.inOurs) || rewrote(base, theirs, l.inTheirs)) {
+	} else if len(base.items) > 0 && base.print != ours.print && base.print != theirs.print &&
+		(rewrote(base, ours, l.inOurs, sameOwner[0]) || rewrote(base, theirs, l.inTheirs, sameOwner[1])) {
 		return "", false // one side rewrote the whole list, so the other's change has nothing to hold on to
+	}
+	if kind == rows && l.addsRowsInOldForm() {
+		return "", m.doubt()
 	}
 	for _, it := range theirs.items {
 		l.result = append(l.result, new(it.asMerged()))
@@ -60,12 +72,31 @@ func (m *merger) list(base, ours, theirs *list) (string, bool) {
 			m.note(RuleSameLine)
 		}
 	}
+	l.spaceAfterOurEnd()
 	return l.write(pickSpace(base.head, ours.head, theirs.head)), true
 }
 
 // rewrote reports whether a side has none of the base's items left, not even inside new ones.
-func rewrote(base, side *list, match []int) bool {
-	return slices.Max(match) == gone && !slices.ContainsFunc(side.items, func(it *item) bool { return len(it.inside(base.items[0])) > 0 })
+// To give the same function as many other arguments is no rewrite.
+func rewrote(base, side *list, match []int, sameOwner bool) bool {
+	if base.kind == arguments && sameOwner && len(side.items) == len(base.items) {
+		return false
+	}
+	return slices.Max(match) == gone && !slices.ContainsFunc(side.items, func(it *item) bool { return len(it.heirsInside(base.items[0])) > 0 })
+}
+
+// addsRowsInOldForm reports whether we add a row to a table in which they have changed every row.
+// Whatever they did to those, ours would need too.
+func (l *listMerge) addsRowsInOldForm() bool {
+	isIn := func(items []*item) func(*item) bool {
+		return func(it *item) bool {
+			return slices.ContainsFunc(items, func(other *item) bool { return other.print == it.print })
+		}
+	}
+	if len(l.base) < 2 || len(l.ours) <= len(l.base) || slices.ContainsFunc(l.theirs, isIn(l.base)) || slices.ContainsFunc(l.theirs, isIn(l.ours)) {
+		return false
+	}
+	return len(l.theirs) > 0
 }
 
 // unresolved is a declaration that one side changed and the other removed. Marking
@@ -88,6 +119,7 @@ func (l *listMerge) changedApart(runs int) bool {
 
 // changeItems merges the items that we kept.
 func (l *listMerge) changeItems() bool {
+	complete := true
 	for i, b := range l.base {
 		switch o, t := l.inOurs[i], l.inTheirs[i]; {
 		case o != gone && t != gone:
@@ -103,14 +135,18 @@ func (l *listMerge) changeItems() bool {
 				l.notes = append(l.notes, Note{Rule: RuleMoved, Detail: b.key + " is " + l.theirs[t].key})
 			}
 		case o != gone && l.kind != imports && !l.followIntoWrapper(i):
+			if b.key != "" && (l.kind == declarations || l.kind == rows) || strings.HasPrefix(b.name, `"`) {
+				l.orphans = append(l.orphans, [2]*item{b, l.ours[o]})
+			}
 			if l.kind != declarations {
-				return false
+				complete = false // the others are still looked at, for their orphans
+				continue
 			}
 			at, _ := l.theirGap(i, i+1)
 			l.inserted[at] = append(l.inserted[at], l.unresolved(b.asLines(l.kind), l.ours[o].asLines(l.kind), ""))
 		}
 	}
-	return true
+	return complete
 }
 
 // followIntoWrapper deals with an item that we kept and they did not. If we
@@ -119,22 +155,28 @@ func (l *listMerge) followIntoWrapper(i int) bool {
 	b, o := l.base[i], l.ours[l.inOurs[i]]
 	if o.print == b.print {
 		// Comments of the base's may have passed to a new neighbour, but ours must not be lost.
-		return o.remark == b.remark && strings.Contains(squeeze(b.doc), squeeze(o.doc))
+		return sameCode(o, b) && o.remark == b.remark && strings.Contains(squeeze(b.doc), squeeze(o.doc))
 	}
 	from, to := l.theirGap(i, i+1)
 	if !l.kind.wraps() || to-from != 1 || squeeze(o.doc+o.remark) != squeeze(b.doc+b.remark) {
 		return false
 	}
-	return l.replaceInside(l.theirs[from], l.result[from], b, o)
+	return l.result[from] != nil && l.result[from].lines == "" && l.mergeInside(l.theirs[from], l.result[from], b, func(inner *item) (string, bool) { return l.code(b, o, inner) })
 }
 
-// replaceInside puts changed where wrapper holds old, if it does so once.
-func (l *listMerge) replaceInside(wrapper *item, result *merged, old, changed *item) bool {
-	found := wrapper.inside(old)
+// mergeInside merges the one item of wrapper that old has become.
+func (l *listMerge) mergeInside(wrapper *item, result *merged, old *item, merge func(inner *item) (string, bool)) bool {
+	found := wrapper.heirsInside(old)
 	if len(found) != 1 || strings.Count(result.code, found[0].code) != 1 {
 		return false
 	}
-	result.code = strings.Replace(result.code, found[0].code, changed.code, 1)
+	before := *l.merger
+	code, ok := merge(found[0])
+	if !ok || l.conflicts > before.conflicts {
+		l.undo(before)
+		return false
+	}
+	result.code = strings.Replace(result.code, found[0].code, code, 1)
 	l.note(RuleWrapped)
 	return true
 }
@@ -185,19 +227,19 @@ func (l *listMerge) apply(r run) bool {
 	if start <= end && slices.EqualFunc(r.items, l.theirs[start:end], func(a, b *item) bool { return a.fullPrint() == b.fullPrint() }) {
 		return true // they made the same change
 	}
+	if l.kind == statements && l.insertAround(r, start, end) {
+		return true
+	}
 	if l.kind == statements && l.addedElsewhere(r) {
 		return l.doubt()
 	}
-	var added []merged
 	if !l.kind.ordered() {
 		var ok bool
 		if r.items, ok = l.withoutTheirs(r.items); !ok {
 			return false
 		}
 	}
-	for _, it := range r.items {
-		added = append(added, it.asMerged())
-	}
+	added := asMerged(r.items)
 	var at int
 	var ok bool
 	if r.from < r.to {
@@ -208,10 +250,7 @@ func (l *listMerge) apply(r run) bool {
 	if !ok || len(added) == 0 {
 		return ok
 	}
-	// Their last item had the white space of a list's end, which is now ours to have.
-	if at == len(l.theirs) && at > start && l.result[at-1] != nil && r.from == r.to && r.lead != "" {
-		l.result[at-1].after = r.lead
-	}
+	l.spaceAround(r, at, added)
 	l.inserted[at] = append(l.inserted[at], added...)
 	return true
 }
@@ -258,7 +297,7 @@ func (l *listMerge) replace(r run, added []merged) (at int, ok bool) {
 			return 0, false // they inserted in the middle of what we removed
 		}
 		switch at = t; {
-		case l.theirs[t].print == b.print || l.keepInWrapper(r, added, b, l.theirs[t]):
+		case sameCode(l.theirs[t], b) || l.keepInWrapper(r, added, b, l.theirs[t]):
 			l.result[t] = nil
 		case l.kind == declarations:
 			l.result[t] = new(l.unresolved(b.asLines(l.kind), "", l.theirs[t].asLines(l.kind)))
@@ -273,38 +312,11 @@ func (l *listMerge) replace(r run, added []merged) (at int, ok bool) {
 func (l *listMerge) keepInWrapper(r run, added []merged, old, changed *item) bool {
 	wrappers := 0
 	for i, it := range r.items {
-		if l.kind.wraps() && len(it.inside(old)) > 0 {
-			if wrappers++; !l.replaceInside(it, &added[i], old, changed) {
+		if l.kind.wraps() && len(it.heirsInside(old)) > 0 {
+			if wrappers++; !l.mergeInside(it, &added[i], old, func(inner *item) (string, bool) { return l.code(old, inner, changed) }) {
 				return false
 			}
 		}
 	}
-	return wrappers == 1
-}
-
-func (l *listMerge) write(head string) string {
-	var all []merged
-	for j, inserted := range l.inserted {
-		if all = append(all, inserted...); j < len(l.result) && l.result[j] != nil {
-			all = append(all, *l.result[j])
-		}
-	}
-	out := []byte(head)
-	for i, it := range all {
-		last := i == len(all)-1
-		breaks := strings.Contains(it.after, "\n")
-		if endsInComment := it.remark != "" || it.code == ""; !breaks && (endsInComment && (!last || l.kind != arguments) || !last && !l.kind.commas()) {
-			it.after, breaks = "\n"+it.after, true
-		}
-		if it.lines != "" {
-			out = append([]byte(strings.TrimRight(string(out), " \t")), it.lines+it.after...)
-			continue
-		}
-		out = append(out, it.doc+it.code...)
-		if l.kind.commas() && it.code != "" && (!last || breaks) {
-			out = append(out, ',')
-		}
-		out = append(out, it.remark+it.after...)
-	}
-	return string(out)
+	return wrappers == 1 && slices.Equal(old.directives(), changed.directives())
 }

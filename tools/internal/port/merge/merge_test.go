@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"fmt"
 	"go/format"
 	"maps"
 	"path/filepath"
@@ -33,6 +34,10 @@ func must[T any](value T, err error) T {
 
 // carry ports the change from base to ours over to theirs.
 func carry(base, ours, theirs files) (files, *Result) {
+	return carryWith(Options{}, base, ours, theirs)
+}
+
+func carryWith(options Options, base, ours, theirs files) (files, *Result) {
 	source := base.tree()
 	patched := source.Clone()
 	for name := range base {
@@ -41,7 +46,7 @@ func carry(base, ours, theirs files) (files, *Result) {
 	for name := range ours {
 		patched.Set(name, must(ours.tree().Read(name)))
 	}
-	result := must(Port(must(patch.Between(patch.Header{}, source, patched)), source, patched, theirs.tree()))
+	result := must(Port(must(patch.Between(patch.Header{}, source, patched)), source, patched, theirs.tree(), options))
 	got := files{}
 	for _, name := range must(result.Tree.List(".")) {
 		got[name] = string(must(result.Tree.Read(name)).Data)
@@ -55,10 +60,11 @@ func carryOne(base, ours, theirs string) (string, *Result) {
 }
 
 // A fixture has the trees base, ours, theirs and, unless it must conflict, want.
-// Its comment may name a rule that must be listed.
+// Ours has only the files that differ from base's, and want those that differ from theirs, if the comment says "partial".
+// The comment may name a rule that must be listed, a part of the conflict's reason, or what must be skipped.
 type fixture struct {
-	name, rule string
-	trees      map[string]files
+	name, rule, reason, skipped string
+	trees                       map[string]files
 }
 
 func fixtures() []fixture {
@@ -66,13 +72,26 @@ func fixtures() []fixture {
 	for _, name := range must(filepath.Glob("testdata/*/*.txtar")) {
 		archive := must(txtar.ParseFile(name))
 		f := fixture{name: strings.TrimPrefix(name, "testdata/"), trees: map[string]files{}}
-		_, f.rule, _ = strings.Cut(strings.TrimSpace(string(archive.Comment)), "rule: ")
+		said := map[string]string{}
+		for line := range strings.Lines(string(archive.Comment)) {
+			key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
+			said[key] = value
+		}
+		f.rule, f.reason, f.skipped = said["rule"], said["reason"], said["skipped"]
 		for _, file := range archive.Files {
 			tree, path, _ := strings.Cut(file.Name, "/")
 			if f.trees[tree] == nil {
 				f.trees[tree] = files{}
 			}
 			f.trees[tree][path] = string(file.Data)
+		}
+		if _, partial := said["partial"]; partial {
+			for changed, old := range map[string]string{"ours": "base", "want": "theirs"} {
+				if whole := maps.Clone(f.trees[old]); f.trees[changed] != nil {
+					maps.Copy(whole, f.trees[changed])
+					f.trees[changed] = whole
+				}
+			}
 		}
 		all = append(all, f)
 	}
@@ -82,7 +101,15 @@ func fixtures() []fixture {
 func TestFixtures(t *testing.T) {
 	for _, f := range fixtures() {
 		t.Run(f.name, func(t *testing.T) {
-			got, result := carry(f.trees["base"], f.trees["ours"], f.trees["theirs"])
+			got, result := carryWith(Options{SkipMissing: f.skipped != ""}, f.trees["base"], f.trees["ours"], f.trees["theirs"])
+			if len(result.Conflicts) == 0 && f.trees["base"]["go.mod"] != "" { // the others are fragments, with names that nothing declares
+				for _, gap := range must(result.Gaps(result.Tree)) {
+					result.Conflicts = append(result.Conflicts, Conflict{File: gap.File, Reason: gap.Symbol + gap.Reason})
+				}
+			}
+			if !strings.Contains(fmt.Sprint(result.Conflicts), f.reason) || f.skipped != "" && fmt.Sprint(result.Skipped) != f.skipped {
+				t.Errorf("conflicts %v, skipped %v; want %s%s", result.Conflicts, result.Skipped, f.reason, f.skipped)
+			}
 			switch want := f.trees["want"]; {
 			case want == nil && len(result.Conflicts) == 0:
 				t.Fatalf("no conflict, but\n%s", got)
@@ -103,7 +130,7 @@ func TestFixtures(t *testing.T) {
 
 func TestConflictsHoldInBothDirections(t *testing.T) {
 	for _, f := range fixtures() {
-		if f.trees["want"] == nil && len(f.trees["theirs"]) == 1 && len(f.trees["ours"]) == 1 {
+		if f.trees["want"] == nil && f.reason == "" && len(f.trees["theirs"]) == 1 && len(f.trees["ours"]) == 1 {
 			if got, result := carry(f.trees["base"], f.trees["theirs"], f.trees["ours"]); len(result.Conflicts) == 0 {
 				t.Errorf("%s: no conflict, but\n%s", f.name, got)
 			}

@@ -1,27 +1,29 @@
 package merge
 
 import (
+	"errors"
 	"go/ast"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
-
-	"golang.org/x/mod/modfile"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/patch/linediff"
 	"github.com/kubequilt/kubequilt/tools/internal/port/gofmt"
 )
 
-// maxWitnesses bounds the files that are read to learn where a package went.
-const maxWitnesses = 1500
-
 // findFile returns the target's file that a missing one has become, or "". As
 // with git, it must be new there and share over half of its lines.
 func (p *porter) findFile(name string) string {
 	old := counts(linediff.Split(p.text(p.source, name)))
+	if strings.Contains(name, "/testdata/") { // such files are often alike, so go by their package
+		if home := p.findHome(name); home != "" && p.read(p.result, home) != nil {
+			return home
+		}
+	}
 	found, best, tied := "", changedLikeness, false
-	for _, candidate := range p.list(p.result, ".") {
+	for _, candidate := range p.list(p.target, ".") {
 		related := path.Base(candidate) == path.Base(name) || path.Dir(candidate) == path.Dir(name) && path.Ext(candidate) == path.Ext(name)
 		if related && p.read(p.source, candidate) == nil {
 			if share := overlap(old, counts(linediff.Split(p.text(p.result, candidate)))); share >= best {
@@ -37,6 +39,13 @@ func (p *porter) findFile(name string) string {
 
 // goFiles lists the Go files of one directory.
 func (p *porter) goFiles(tree *patch.Tree, dir string) []string {
+	if tree == p.result { // it changes, so its listing cannot be kept
+		names := slices.Concat(p.goFiles(p.target, dir), tree.Touched())
+		slices.Sort(names)
+		return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+			return path.Dir(name) != dir || !gofmt.Covers(name) || tree.IsTouched(name) && p.read(tree, name) == nil
+		})
+	}
 	return slices.DeleteFunc(slices.Clone(p.list(tree, dir)), func(name string) bool { return path.Dir(name) != dir || !gofmt.Covers(name) })
 }
 
@@ -68,15 +77,10 @@ func (p *porter) followDeclarations(name, base, ours, theirs string) string {
 	}
 	inOurs, inTheirs := align(parsed[0], parsed[1]), align(parsed[0], parsed[2])
 	followMoves(parsed[0], parsed[2], inTheirs)
+	p.checkRemovals(name, base, ours, theirs)
 	rest := ours
 	for i, b := range parsed[0].items {
-		if b.key == "" || inTheirs[i] != gone {
-			continue
-		}
-		if inOurs[i] == gone {
-			if home, t := p.findDeclaration(path.Dir(name), b); t != nil && home != name {
-				p.conflict(name, "the patch removes or moves %s, which the target has in %s", b.key, home)
-			}
+		if b.key == "" || inTheirs[i] != gone || inOurs[i] == gone {
 			continue
 		}
 		o := parsed[1].items[inOurs[i]]
@@ -96,11 +100,40 @@ func (p *porter) followDeclarations(name, base, ours, theirs string) string {
 			result.lines = result.doc + result.code + result.remark
 		}
 		there := p.text(p.result, home)
+		if m.conflicts == 0 {
+			inFile := func(it *item) string { return "package p\n" + it.doc + it.code }
+			p.checkSurvival(home, inFile(b), inFile(o), inFile(t), "package p\n"+result.lines)
+		}
 		p.finish(home, strings.Replace(there, t.doc+t.code+t.remark, result.lines, 1), ours, there, m)
 		p.note(name, Note{Rule: RuleMoved, Detail: b.key + " is " + t.key + " in " + home})
 		rest = strings.Replace(rest, o.doc+o.code+o.remark, b.doc+b.code+b.remark, 1)
 	}
 	return rest
+}
+
+// checkRemovals refuses to remove a declaration that has left this file on both sides, if the target has it in another.
+func (p *porter) checkRemovals(name, base, ours, theirs string) {
+	b, baseErr := parseFile(base)
+	o, oursErr := parseFile(ours)
+	t, theirsErr := parseFile(theirs)
+	if errors.Join(baseErr, oursErr, theirsErr) != nil {
+		return
+	}
+	inOurs, inTheirs := align(b.decls, o.decls), align(b.decls, t.decls)
+	for i, old := range b.decls.items {
+		if old.key == "" || inOurs[i] != gone || inTheirs[i] != gone || o.decls.find(old.key) != gone || t.decls.find(old.key) != gone {
+			continue
+		}
+		if home, moved := p.findDeclaration(path.Dir(name), old); moved != nil && home != name && !p.patchedDeclares(home, moved.key) {
+			p.conflict(home, "the patch takes %s out of %s, and the target has it here", old.key, name)
+		}
+	}
+}
+
+// patchedDeclares reports whether the patch too has a declaration in the file where the target has it.
+func (p *porter) patchedDeclares(name, key string) bool {
+	f, err := parseFile(p.text(p.patched, name))
+	return err == nil && f.decls.find(key) != gone
 }
 
 // findDeclaration looks for the one declaration that is new to its file in the
@@ -137,80 +170,53 @@ func (p *porter) findDeclaration(dir string, old *item) (string, *item) {
 	return named[0].home, named[0].item
 }
 
-// followPackages rewrites the imports that we add to a file of dir, where
-// upstream's own files show that the package has another path on the target.
-func (p *porter) followPackages(name, dir, base, ours, theirs string) string {
-	known := slices.Concat(Imports(base), Imports(theirs))
-	for _, i := range Imports(ours) {
-		if first, _, _ := strings.Cut(i.Path, "/"); slices.Contains(known, i) || !strings.Contains(first, ".") {
-			continue
-		}
-		if moved := p.findPackage(dir, i.Path); moved != "" {
-			replacement := Import{Name: i.Name, Path: moved}
-			ours = ReplaceImport(ours, i, replacement)
-			p.note(name, Note{Rule: RuleMoved, Detail: "package " + i.Path + " is " + moved})
-		}
+// findHome returns the place on the target of a file that goes with a package and is
+// not Go, such as test data. It returns "" for test data whose package is gone.
+func (p *porter) findHome(name string) string {
+	dir := path.Dir(name)
+	before, _, isTestData := strings.Cut(name, "/testdata/")
+	if isTestData {
+		dir = before
 	}
-	return ours
-}
-
-func (p *porter) findPackage(dir, importPath string) string {
-	inner, isOwn := strings.CutPrefix(importPath, modfile.ModulePath([]byte(p.text(p.source, "go.mod")))+"/")
-	if !isOwn {
-		if p.importedBy(p.target, p.goFiles(p.target, dir), importPath) != nil {
-			return ""
-		}
-		return p.heirOf(importPath, p.goFiles(p.source, dir))
+	if len(p.list(p.target, path.Dir(name))) > 0 {
+		return name
 	}
-	if len(p.goFiles(p.target, inner)) > 0 || len(p.goFiles(p.source, inner)) == 0 {
+	switch moved := p.findDir(dir); {
+	case moved != "" && moved != dir:
+		return path.Join(moved, strings.TrimPrefix(name, dir+"/"))
+	case moved == "" && isTestData:
 		return ""
 	}
-	for scope := dir; scope != "."; scope = path.Dir(scope) {
-		witnesses := slices.DeleteFunc(slices.Clone(p.list(p.source, scope)), func(name string) bool { return !gofmt.Covers(name) })
-		if len(witnesses) > maxWitnesses {
-			break
-		}
-		if heir := p.heirOf(importPath, witnesses); heir != "" {
-			return heir
-		}
-	}
-	if moved := p.findDir(inner); moved != "" && path.Base(moved) == path.Base(inner) {
-		return strings.TrimSuffix(importPath, inner) + moved
-	}
-	return ""
+	return name
 }
 
-// importedBy maps those of the files that import a path to that import. It is nil if none does.
-func (p *porter) importedBy(tree *patch.Tree, files []string, importPath string) map[string]Import {
-	var users map[string]Import
-	for _, name := range files {
-		if _, read := p.imports[treePath{tree, name}]; !read {
-			p.imports[treePath{tree, name}] = Imports(p.text(tree, name))
+// findTwin is for a file that the target lacks. It returns a file that the target has
+// and in which the patch makes the very same change, context included, or "". That is
+// how a patch fixes two copies of some code, of which the target has only one.
+func (p *porter) findTwin(name string) string {
+	hunksOf := func(name string) (all [][2][]string) {
+		const context = 3
+		old, changed := linediff.Split(p.text(p.source, name)), linediff.Split(p.text(p.patched, name))
+		for _, e := range linediff.Diff(old, changed) {
+			all = append(all, [2][]string{old[max(e.A0-context, 0):min(e.A1+context, len(old))], changed[max(e.B0-context, 0):min(e.B1+context, len(changed))]})
 		}
-		for _, i := range p.imports[treePath{tree, name}] {
-			if i.Path == importPath {
-				if users == nil {
-					users = map[string]Import{}
-				}
-				users[name] = i
+		return all
+	}
+	hunks := hunksOf(name)
+	twin := slices.IndexFunc(p.changed, func(other string) bool {
+		return p.read(p.target, other) != nil && reflect.DeepEqual(hunksOf(other), hunks)
+	})
+	if twin < 0 || len(hunks) == 0 {
+		return ""
+	}
+	// The second copy may live on in a file that is too different to count as moved.
+	for _, other := range p.list(p.target, ".") {
+		if _, old := slices.BinarySearch(p.list(p.source, "."), other); !old && path.Ext(other) == path.Ext(name) {
+			text := p.text(p.target, other)
+			if slices.ContainsFunc(hunks, func(h [2][]string) bool { return strings.Contains(text, longestLine(h[0])) }) {
+				return ""
 			}
 		}
 	}
-	return users
-}
-
-// heirOf is the path that every witness which imported the old one has put under the same name.
-func (p *porter) heirOf(importPath string, witnesses []string) string {
-	heir := ""
-	for name, old := range p.importedBy(p.source, witnesses, importPath) {
-		for _, i := range Imports(p.text(p.target, name)) {
-			if i.sharesName(old) && old.Name != "_" && old.Name != "." && (Import{Path: i.Path}).sharesName(Import{Path: importPath}) {
-				if heir != "" && heir != i.Path {
-					return ""
-				}
-				heir = i.Path
-			}
-		}
-	}
-	return heir
+	return p.changed[twin]
 }

@@ -40,6 +40,9 @@ func (l *listMerge) commute(r run, theirs []*item) bool {
 	case statements:
 		return independent(r.items, theirs) || independent(theirs, r.items)
 	case arguments, parameters:
+		if !slices.ContainsFunc(slices.Concat(r.items, theirs), func(it *item) bool { return !isSpec(it.node) }) {
+			return independent(r.items, theirs) // the entries of a table of tests
+		}
 		isAmbient := func(it *item) bool { return ambient.MatchString(it.print) }
 		return r.from == 0 && len(theirs) == 1 && isAmbient(theirs[0]) && !slices.ContainsFunc(r.items, isAmbient)
 	}
@@ -52,12 +55,49 @@ func independent(some, others []*item) bool {
 		if !inert(it) {
 			return false
 		}
-		for _, name := range declared(it) {
-			if slices.ContainsFunc(others, func(other *item) bool { return other.wordCounts()[name] > 0 }) {
+		for _, other := range others {
+			if other.usesAny(declared(it)) || it.usesAny(declared(other)) || it.name != "" && it.name == other.name {
 				return false
 			}
 		}
 	}
+	return true
+}
+
+func (it *item) usesAny(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return it.wordCounts()[name] > 0 })
+}
+
+// within reports whether a run of statements stands in a longer one. The run must not use
+// what the longer one sets before it: the same error check after another call is another check.
+func within(long, short []*item) bool {
+	for at := 0; at+len(short) <= len(long) && len(short) > 0; at++ {
+		if !slices.EqualFunc(long[at:at+len(short)], short, func(a, b *item) bool { return a.fullPrint() == b.fullPrint() }) {
+			continue
+		}
+		for _, before := range long[:at] {
+			if slices.ContainsFunc(short, func(it *item) bool { return it.usesAny(append(declared(before), assigned(before)...)) }) {
+				return false
+			}
+		}
+		return true
+	}
+	return false
+}
+
+// insertAround resolves two insertions at one place, theirs[start:end] and ours, of which one contains the other.
+func (l *listMerge) insertAround(r run, start, end int) bool {
+	if r.from < r.to || start >= end || r.from > 0 && l.inTheirs[r.from-1] == gone || r.to < len(l.base) && l.inTheirs[r.to] == gone {
+		return false
+	}
+	theirs := l.theirs[start:end]
+	if within(r.items, theirs) {
+		l.inserted[start] = append(l.inserted[start], asMerged(r.items)...)
+		clear(l.result[start:end])
+	} else if !within(theirs, r.items) {
+		return false
+	}
+	l.note(RuleContained)
 	return true
 }
 
@@ -86,7 +126,7 @@ func (l *listMerge) movedIn(b *item, side []*item, match []int, declaration *ite
 		return false
 	}
 	for j, it := range side {
-		if !slices.Contains(match, j) && (it.print == b.print || b.key != "" && it.key == b.key || l.kind == statements && descends(it, b)) {
+		if !slices.Contains(match, j) && (it.print == b.print || b.key != "" && it.key == b.key || b.name != "" && it.name == b.name || l.kind == statements && descends(it, b)) {
 			return true
 		}
 	}

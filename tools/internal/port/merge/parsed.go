@@ -4,19 +4,14 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"slices"
 	"sync"
-
-	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/port/gofmt"
 )
 
-// readings are the ways in which one text is read. The merge and each of its
-// checks want the same few texts, and reading them is most of a port's time.
+// readings are the parsed forms of one text. The merge and each of its checks
+// read the same few texts, so each form is made once.
 type readings struct {
-	tree       func() (*ast.File, error)
-	file       func() (*file, error)
-	statements func() map[scoped]int
+	tree func() (*ast.File, error)
+	file func() (*file, error)
 }
 
 // read holds readings by their text, until a port ends.
@@ -27,52 +22,56 @@ func parsed(src string) *readings {
 		return r.(*readings)
 	}
 	r, _ := read.LoadOrStore(src, &readings{
-		tree: sync.OnceValues(func() (*ast.File, error) {
-			return parser.ParseFile(token.NewFileSet(), "", src, parser.SkipObjectResolution)
-		}),
-		file:       sync.OnceValues(func() (*file, error) { return readFile(src) }),
-		statements: sync.OnceValue(func() map[scoped]int { return findStatements(src) }),
+		tree: sync.OnceValues(func() (*ast.File, error) { return parser.ParseFile(token.NewFileSet(), "", src, 0) }),
+		file: sync.OnceValues(func() (*file, error) { return readFile(src) }),
 	})
 	return r.(*readings)
 }
 
 func parseFile(src string) (*file, error) { return parsed(src).file() }
 
-func simpleStatements(src string) map[scoped]int { return parsed(src).statements() }
-
-// parseTree gives whatever parses.
+// parseTree returns as much of the file as parses.
 func parseTree(src string) *ast.File {
 	tree, _ := parsed(src).tree()
 	return tree
 }
 
-func (p *porter) plainlySound(base, ours, theirs, text string) bool {
-	once, _ := p.sound.LoadOrStore([3]string{base, ours, theirs}, sync.OnceValue(func() bool { return plainlySound(base, ours, theirs, text) }))
-	return once.(func() bool)()
+// parses reports whether all of the texts are Go files.
+func parses(texts ...string) bool {
+	for _, src := range texts {
+		if _, err := parsed(src).tree(); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
-// readAhead does on another CPU what the merge will want of each Go file, last
-// file first. The function that it returns forgets every reading.
-func (p *porter) readAhead(names []string) func() {
-	var ahead sync.WaitGroup
-	ahead.Go(func() {
-		for _, name := range slices.Backward(slices.DeleteFunc(names, func(name string) bool { return !gofmt.Covers(name) })) {
-			var texts [3]string
-			for i, tree := range []*patch.Tree{p.source, p.patched, p.target} {
-				f, _ := tree.Read(name) // the merge reports a failure
-				texts[i] = string(f.Bytes())
-			}
-			if text, conflicts := Lines(texts[0], texts[1], texts[2]); conflicts == 0 && text != "" {
-				if texts[0] != "" && texts[0] != texts[2] {
-					p.plainlySound(texts[0], texts[1], texts[2], text)
-				}
-				parseTree(text)
-				_ = gofmt.Check([]byte(texts[2]), []byte(text)) // it remembers what is clean
+// declarationOf returns the node that declares a name within its own file, or nil.
+// The parser cannot tell a struct literal's key from a variable, so do not ask about keys.
+func declarationOf(name *ast.Ident) any {
+	if name.Obj == nil {
+		return nil
+	}
+	return name.Obj.Decl
+}
+
+// freeNames lists the uses of names that the file does not declare: packages,
+// built-in names, and what other files declare.
+func freeNames(tree *ast.File) []*ast.Ident {
+	return tree.Unresolved //nolint:staticcheck // go/types would need every imported package
+}
+
+// selectorsOnFreeNames lists the expressions x.y in which x may be a package.
+func selectorsOnFreeNames(tree *ast.File) []*ast.SelectorExpr {
+	var all []*ast.SelectorExpr
+	for n := range ast.Preorder(tree) {
+		if selector, ok := n.(*ast.SelectorExpr); ok {
+			if name, ok := selector.X.(*ast.Ident); ok && declarationOf(name) == nil {
+				all = append(all, selector)
 			}
 		}
-	})
-	return func() {
-		ahead.Wait()
-		read.Clear()
 	}
+	return all
 }
+
+func qualifier(selector *ast.SelectorExpr) *ast.Ident { return selector.X.(*ast.Ident) }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/port/gofmt"
@@ -33,20 +33,31 @@ type Result struct {
 	Tree      *patch.Tree
 	Notes     []Note
 	Conflicts []Conflict
+	Skipped   []Skip
+
+	porter *porter
+}
+
+// Options changes what a port may do.
+type Options struct {
+	// SkipMissing leaves out the changes to tests and docs that the target lacks.
+	SkipMissing bool
 }
 
 // Port carries a patch that turns source into patched over to target. With no
-// conflicts, the result parses, is formatted, and holds every change of the patch.
-func Port(change *patch.Patch, source, patched, target *patch.Tree) (*Result, error) {
+// conflicts, the result parses, is formatted, and holds every change of both sides.
+func Port(change *patch.Patch, source, patched, target *patch.Tree, options Options) (*Result, error) {
 	p := &porter{
-		source: source, patched: patched, target: target, result: target.Clone(),
-		listings: map[treePath][]string{}, imports: map[treePath][]Import{}, ledger: newLedger(),
+		Options: options, source: source, patched: patched, target: target, result: target.Clone(), ledger: newLedger(),
+		supplied: map[string][]string{}, altered: map[string]bool{},
+		listings: map[treePath][]string{}, texts: map[treePath]string{}, modules: map[[2]string]*module{}, declared: map[string]map[string]arity{},
 	}
 	names, err := source.Differences(patched)
 	if err != nil {
 		return nil, err
 	}
-	defer p.readAhead(slices.Clone(names))()
+	p.changed = slices.Clone(names)
+	defer read.Clear()
 	renamedFrom := map[string]string{}
 	for _, f := range change.Files {
 		if f.IsRename && p.read(source, f.OldName) != nil && p.read(patched, f.OldName) == nil && p.read(source, f.NewName) == nil && p.read(target, f.OldName) != nil {
@@ -69,7 +80,7 @@ func Port(change *patch.Patch, source, patched, target *patch.Tree) (*Result, er
 	if len(p.conflicts) == 0 {
 		p.conflicts = p.ledger.losses()
 	}
-	return &Result{Tree: p.result, Notes: p.notes, Conflicts: p.conflicts}, p.err
+	return &Result{Tree: p.result, Notes: p.notes, Conflicts: p.conflicts, Skipped: p.skipped, porter: p}, p.err
 }
 
 type treePath struct {
@@ -78,16 +89,27 @@ type treePath struct {
 }
 
 type porter struct {
+	Options
 	source, patched, target, result *patch.Tree
+	// changed lists the files that the patch changes.
+	changed []string
 
 	notes     []Note
 	conflicts []Conflict
+	skipped   []Skip
 	ledger    *ledger
-	sound     sync.Map // by three texts, a function that runs plainlySound once
+	// supplied has, by file, the import paths that the merge added for the patch's lines.
+	supplied map[string][]string
+	// altered has the names that the result no longer declares as the target did.
+	altered map[string]bool
 	// err is the first failure to read a tree, which makes the rest void.
-	err      error
+	err error
+
+	// What has been read already.
 	listings map[treePath][]string
-	imports  map[treePath][]Import
+	texts    map[treePath]string
+	modules  map[[2]string]*module       // by directory and text
+	declared map[string]map[string]arity // by text
 }
 
 func (p *porter) read(tree *patch.Tree, name string) *patch.File {
@@ -99,7 +121,22 @@ func (p *porter) read(tree *patch.Tree, name string) *patch.File {
 }
 
 func (p *porter) text(tree *patch.Tree, name string) string {
-	return string(p.read(tree, name).Bytes())
+	if tree.IsTouched(name) {
+		return string(p.read(tree, name).Bytes())
+	}
+	// The four trees have two bases between them.
+	key := treePath{tree, name}
+	if tree == p.result && !p.target.IsTouched(name) {
+		key.tree = p.target
+	} else if tree == p.patched {
+		key.tree = p.source
+	}
+	text, known := p.texts[key]
+	if !known {
+		text = string(p.read(tree, name).Bytes())
+		p.texts[key] = text
+	}
+	return text
 }
 
 func (p *porter) list(tree *patch.Tree, dir string) []string {
@@ -140,12 +177,8 @@ func (p *porter) portFile(name string) {
 				p.followDeclarations(name, string(base.Data), "package p\n", "package p\n")
 			}
 			return
-		case gofmt.Covers(name) && p.followDeclarations(name, string(base.Data), string(ours.Data), "package p\n") == string(base.Data):
-			p.ledger.expect(name, string(base.Data), string(ours.Data), string(base.Data))
-			return
 		default:
-			p.result.Set(name, ours)
-			p.conflict(name, "the target has no such file; the patched old one is in its place")
+			p.portMissingFile(name, base, ours)
 			return
 		}
 	}
@@ -158,17 +191,52 @@ func (p *porter) portFile(name string) {
 	}
 }
 
-func (p *porter) addFile(name string, ours *patch.File) {
-	if sourceDir := path.Dir(name); gofmt.Covers(name) && ours.Mode != patch.Symlink {
-		ours = &patch.File{Mode: ours.Mode, Data: []byte(p.followPackages(name, sourceDir, "", string(ours.Data), ""))}
-		switch dir := p.findDir(sourceDir); dir {
-		case sourceDir:
-		case "":
-			p.conflict(name, "the target has no package %s", sourceDir)
-		default:
-			p.note(name, Note{Rule: RuleMoved, Detail: "the package is in " + dir})
-			name = path.Join(dir, path.Base(name))
+// portMissingFile deals with a change to a file that the target has under no name.
+func (p *porter) portMissingFile(name string, base, ours *patch.File) {
+	b, o := string(base.Data), string(ours.Data)
+	rest := o
+	if gofmt.Covers(name) {
+		rest = p.followDeclarations(name, b, o, "package p\n")
+		if rest != o && parses(b, rest) { // the declarations took the imports that they need
+			rest = withSection(rest, sectionOf(b))
+			o = withSection(o, sectionOf(b))
 		}
+		p.ledger.expect(name, rest, o, rest)
+		if rest == b {
+			return
+		}
+	}
+	if twin := p.findTwin(name); twin != "" && rest == o {
+		p.note(name, Note{Rule: RuleCopy, Detail: "the target lacks this file, and " + twin + " gets the same change"})
+	} else if p.maySkip(name) {
+		p.skip(name, "the file")
+	} else {
+		p.result.Set(name, ours)
+		p.conflict(name, "the target has no such file; the patched old one is in its place")
+	}
+}
+
+func (p *porter) addFile(name string, ours *patch.File) {
+	home := ""
+	if !gofmt.Covers(name) || ours.Mode == patch.Symlink {
+		home = p.findHome(name)
+	} else {
+		_, text := p.followPackages(name, "", string(ours.Data), "")
+		ours = &patch.File{Mode: ours.Mode, Data: []byte(text)}
+		if dir := p.findDir(path.Dir(name)); dir != "" {
+			home = path.Join(dir, path.Base(name))
+		}
+	}
+	switch {
+	case home == "" && p.maySkip(name):
+		p.skip(name, "its package")
+		return
+	case home == "":
+		dir, _, _ := strings.Cut(path.Dir(name)+"/", "/testdata/")
+		p.conflict(name, "the target has no package %s", path.Clean(dir))
+	case home != name:
+		p.note(name, Note{Rule: RuleMoved, Detail: "it goes with its package, to " + home})
+		name = home
 	}
 	theirs := p.read(p.result, name)
 	if theirs == nil {
@@ -197,30 +265,57 @@ func (p *porter) changeFile(name string, base, ours *patch.File) {
 		return
 	}
 	if gofmt.Covers(name) {
-		o = p.followPackages(name, path.Dir(name), b, o, t)
+		p.changeGoFile(name, b, o, t)
+		return
+	}
+	if p.maySkip(name) {
+		o = p.withoutMissing(name, b, o, t)
 	}
 	p.ledger.expect(name, b, o, t)
-	text, conflicts := Lines(b, o, t)
-	m := &merger{conflicts: conflicts}
+	text, m := mergeText(name, b, o, t)
+	p.finish(name, text, "", "", m)
+}
+
+func (p *porter) changeGoFile(name, b, o, t string) {
+	b, o = p.followPackages(name, b, o, t)
+	if b != t {
+		b, o = p.followNames(name, b, o, t)
+	}
+	withOurImports := o
+	if b != t && parses(b, o, t) {
+		var byRule bool
+		if b, o, byRule = mergeImports(b, o, t); byRule {
+			p.note(name, Note{Rule: RuleSamePlace, Detail: "import"})
+		}
+	}
+	p.ledger.expect(name, b, o, t)
+	byLines, conflicts := Lines(b, o, t)
+	text, m := byLines, &merger{conflicts: conflicts}
 	switch {
-	case !gofmt.Covers(name) || b == t || b == o:
-	case conflicts == 0 && p.plainlySound(b, o, t, text):
-		p.finish(name, text, o, t, m)
-		return
+	case b == t || b == o:
 	case conflicts > 0:
-		rest := p.followDeclarations(name, b, o, t)
+		o = p.followDeclarations(name, b, o, t)
 		t = p.text(p.result, name) // a declaration may have moved within the file
-		text, m = mergeGo(b, rest, t)
+		if p.maySkip(name) {
+			kept := p.withoutMissing(name, b, o, t)
+			p.ledger.expect(name, o, kept, o)
+			o = kept
+		}
+		text, m = mergeGo(b, o, t)
 	default:
+		p.checkRemovals(name, b, o, t)
 		// Lines that merge cleanly may still have met a look-alike, or the same addition elsewhere.
 		if second, by := mergeGo(b, o, t); by.doubts > 0 || by.conflicts == 0 && !sameButLayout(second, text) {
 			text, m = second, by
 		}
 	}
-	if m.conflicts == 0 && gofmt.Covers(name) && b != t {
+	if m.conflicts+m.doubts == 0 && b != t {
 		p.checkStatements(name, b, o, t, text)
+		if text != byLines {
+			p.checkSurvival(name, b, o, t, text)
+		}
 	}
-	p.finish(name, text, o, t, m)
+	p.finish(name, text, withOurImports, t, m)
 }
 
 // mergeGo merges by syntax, and by lines if that finds no way or a side does not parse.
@@ -231,15 +326,15 @@ func mergeGo(base, ours, theirs string) (string, *merger) {
 	m := &merger{}
 	if errors.Join(baseErr, oursErr, theirsErr) == nil {
 		header, conflicts := Lines(b.header, o.header, t.header)
-		if decls, ok := m.list(b.decls, o.decls, t.decls); ok && conflicts == 0 {
+		if decls, ok := m.list(b.decls, o.decls, t.decls, [2]bool{}); ok && conflicts == 0 {
 			if len(m.notes) == 0 {
 				m.notes = []Note{{Rule: RuleAdjacent}}
 			}
 			return header + decls, m
 		}
 	}
-	text, conflicts := Lines(base, ours, theirs)
-	return text, &merger{conflicts: conflicts, doubts: m.doubts}
+	text, conflicts := codeLines(base, ours, theirs)
+	return text, &merger{conflicts: conflicts, doubts: m.doubts, orphans: m.orphans}
 }
 
 // finish puts a merged text through the gate and into the result. Ours and
@@ -254,10 +349,8 @@ func (p *porter) finish(name, text, ours, theirs string, m *merger) {
 	case m.doubts > 0:
 		p.conflict(name, "the lines merge, but the target has changed so that the patch's place or meaning is in doubt")
 	case gofmt.Covers(name) && old.Mode != patch.Symlink && text != string(old.Data):
-		var notes []Note
 		if ours != "" && text != ours {
-			text, notes = settleImports(text, ours, theirs)
-			p.note(name, notes...)
+			text = p.settleImports(name, text, ours, theirs)
 		}
 		p.checkNames(name, text, ours)
 		if gofmt.Check(old.Data, []byte(text)) == nil {
@@ -268,7 +361,7 @@ func (p *porter) finish(name, text, ours, theirs string, m *merger) {
 			p.conflict(name, "the result does not parse: %v", err)
 			break
 		}
-		if text = string(formatted); len(m.notes)+len(notes) == 0 {
+		if text = string(formatted); !slices.ContainsFunc(p.notes, func(n Note) bool { return n.File == name }) {
 			p.note(name, Note{Rule: RuleFormat})
 		}
 	}

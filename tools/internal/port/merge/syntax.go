@@ -34,6 +34,9 @@ type item struct {
 	node  ast.Node // nil for comments that end a list
 	// key is the name that identifies it in its list, if it has one.
 	key string
+	// name is what a statement defines or a test is called, if no other item of its list has that name.
+	// Unlike a key, it only helps to tell which items are the same.
+	name string
 	// indent is what precedes it on its line, if ownLine.
 	indent  string
 	ownLine bool
@@ -131,8 +134,16 @@ func (r *reader) list(start int, s span) *list {
 		l.items, space = append(l.items, it), &it.after
 	}
 	var prints strings.Builder
+	named := map[string]*item{}
 	for _, it := range l.items {
 		prints.WriteString(it.fullPrint() + "\x01")
+		if name := nameOf(it.node); name != "" && it.key == "" {
+			if first := named[name]; first != nil {
+				first.name = ""
+			} else {
+				it.name, named[name] = name, it
+			}
+		}
 	}
 	l.print = prints.String()
 	return l
@@ -196,6 +207,32 @@ func (it *item) inside(other *item) []*item {
 	if other.print != "" && strings.Contains(it.print, other.print) {
 		it.walk(func(inner *item) {
 			if inner.print == other.print {
+				found = append(found, inner)
+			}
+		})
+	}
+	return found
+}
+
+// head is the text before a statement's first block, or "" if it has none.
+func (it *item) head() string {
+	var head strings.Builder
+	for _, a := range it.atoms {
+		if a.list != nil && a.list.kind == statements {
+			return head.String()
+		}
+		head.WriteString(a.text)
+	}
+	return ""
+}
+
+// heirsInside lists the items within it that are other, changed or not: the same
+// code, or else items that are much alike and have other's name or head.
+func (it *item) heirsInside(other *item) []*item {
+	found := it.inside(other)
+	if head := other.head(); len(found) == 0 && head+other.name != "" {
+		it.walk(func(inner *item) {
+			if inner.name == other.name && inner.head() == head && likeness(inner, other) > renamedLikeness {
 				found = append(found, inner)
 			}
 		})

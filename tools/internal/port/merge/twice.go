@@ -53,7 +53,7 @@ func revivedStatements(base, ours, theirs, text string) []string {
 // scoped is a statement in a function, or with no function anywhere in a file.
 type scoped struct{ function, code string }
 
-func findStatements(src string) map[scoped]int {
+func simpleStatements(src string) map[scoped]int {
 	all := map[scoped]int{}
 	for _, decl := range parseTree(src).Decls {
 		function := strings.Join(introduces(decl), ",") + "()"
