@@ -1,7 +1,7 @@
 base: v1.18.1
 hash: h1:qW6zgSY96X/NO+ueIIfsFSbHl/e0Txio62XcA4cxpIk=
 released: 2020-04-08T17:29:55Z
-revision: 1
+revision: 2
 build:
   cgo: true
   tags: [selinux, providerless]

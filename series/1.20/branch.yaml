@@ -1,7 +1,7 @@
 base: v1.20.2
 hash: h1:EsQROw+yFsDMfjEHp52cKs4JVI6lAHA2SHGAF88cK7s=
 released: 2021-01-13T13:19:01Z
-revision: 1
+revision: 2
 build:
   cgo: true
   tags: [selinux, notest, providerless]

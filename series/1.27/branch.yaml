@@ -1,7 +1,7 @@
 base: v1.27.3
 hash: h1:gwufSj7y6X18Q2Gl8v4Ev+AJHdzWkG7A8VNFffS9vu0=
 released: 2023-06-14T09:47:38Z
-revision: 1
+revision: 2
 build:
   cgo: false
   tags: [selinux, notest, providerless]

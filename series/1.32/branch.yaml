@@ -1,7 +1,7 @@
 base: v1.32.13
 hash: h1:5TGYdZ6YZqdp6h/Rp1vX/4TIoybMPdgv97LCZCtPuNQ=
 released: 2026-02-27T00:14:55Z
-revision: 1
+revision: 2
 build:
   cgo: false
   tags: [selinux, notest]

@@ -1,7 +1,7 @@
 base: v1.34.4
 hash: h1:Yy6R4QB8C9kJPp25GFqEvX5XQwY5qzKeqD0Xx6oAcmk=
 released: 2026-02-10T12:53:36Z
-revision: 1
+revision: 2
 build:
   cgo: false
   tags: [selinux, notest, grpcnotrace]

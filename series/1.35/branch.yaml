@@ -1,7 +1,7 @@
 base: v1.35.12
 hash: h1:RqJR5q/RFgbdPf5P1vPrueTz62vWds4OeB8QUmbKcLY=
 released: 2026-12-08T22:10:19Z
-revision: 1
+revision: 2
 build:
   cgo: false
   tags: [selinux, notest, grpcnotrace]

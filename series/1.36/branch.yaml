@@ -1,7 +1,7 @@
 base: v1.36.8
 hash: h1:qDZI4QYc3t2Uzh7VvNDrTanpG2lw+P6MwpWVZMU8WaA=
 released: 2026-12-08T22:09:26Z
-revision: 1
+revision: 2
 build:
   cgo: false
   tags: [selinux, notest, grpcnotrace]

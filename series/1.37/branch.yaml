@@ -1,7 +1,7 @@
 base: v1.37.3
 hash: h1:pdZOIMZqh0tZRW6V/fkDfxMQqRdYKWM/IN5E26rfIk8=
 released: 2026-11-25T10:39:40Z
-revision: 1
+revision: 2
 build:
   cgo: false
   tags: [selinux, notest, grpcnotrace]
