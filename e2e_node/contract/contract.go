@@ -30,6 +30,7 @@ const (
 	Proof   Kind = "proof"   // red without its fix, green with it
 	Guard   Kind = "guard"   // green on every kubelet
 	Feature Kind = "feature" // runs only on a kubelet that has its fix
+	Known   Kind = "known"   // a defect with no fix: red on stock and patched
 )
 
 // Outcome is how one test ended on one kubelet.
@@ -47,7 +48,7 @@ const (
 type Spec struct {
 	Name string `json:"name"` // unique, and the full text of the spec
 	Kind Kind   `json:"kind"`
-	// Fix is the fix that a proof or feature spec belongs to.
+	// Fix is the fix that a proof or feature spec belongs to, or the name of a known defect.
 	Fix string `json:"fix,omitempty"`
 	// Labels are what a Proof-E2E trailer can name. They include Fix.
 	Labels []string `json:"labels,omitempty"`

@@ -59,7 +59,7 @@ func describe(name string, labels []string) (contract.Spec, error) {
 			if spec.Until == 0 || minor < spec.Until {
 				spec.Until = minor
 			}
-		case string(contract.Proof), string(contract.Feature), string(contract.Guard):
+		case string(contract.Proof), string(contract.Feature), string(contract.Guard), string(contract.Known):
 			kinds++
 			spec.Kind, spec.Fix = contract.Kind(key), value
 		default:
@@ -68,7 +68,7 @@ func describe(name string, labels []string) (contract.Spec, error) {
 	}
 	switch {
 	case kinds != 1:
-		return spec, errors.New("give it exactly one of suite.Proof, suite.Guard and suite.Feature")
+		return spec, errors.New("give it exactly one of suite.Proof, suite.Guard, suite.Feature and suite.Known")
 	case spec.Kind != contract.Guard && spec.Fix == "":
 		return spec, errors.New("give it the name of its fix")
 	case spec.Until != 0 && spec.Since > spec.Until:

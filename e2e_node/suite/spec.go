@@ -23,6 +23,9 @@ func Proof(fix string) ginkgo.Labels { return label(string(contract.Proof), fix)
 // Feature marks a spec that runs only on a kubelet with the fix.
 func Feature(fix string) ginkgo.Labels { return label(string(contract.Feature), fix) }
 
+// Known marks the spec of a defect that has no fix: it is red on stock and on patched.
+func Known(name string) ginkgo.Labels { return label(string(contract.Known), name) }
+
 // Since marks a spec that needs the kubelet of this minor, such as 20, or a newer one.
 func Since(minor int) ginkgo.Labels { return label("since", strconv.Itoa(minor)) }
 

@@ -69,7 +69,7 @@ func (a *app) e2e(ctx context.Context, args []string, f e2eFlags) error {
 		if err != nil {
 			return err
 		}
-		surveys, failed = append(surveys, survey), failed+survey.Count(contract.Red)+survey.Count(contract.Error)
+		surveys, failed = append(surveys, survey), failed+survey.Failed()
 	}
 	err = a.print(oneOrAll(args, surveys), func(t *text) {
 		for _, survey := range surveys {
@@ -111,6 +111,9 @@ func (a *app) listSpecs(ctx context.Context, branches []*series.Branch, suite *n
 
 func describeSurvey(t *text, s node.Survey, withDefects bool) {
 	for _, spec := range s.Specs {
+		if spec.Kind == contract.Known {
+			spec.Name += " (an open defect)"
+		}
 		t.line("%-7s  %s", spec.Outcome, spec.Name)
 		describeRun(t, "         ", spec.Result)
 	}
@@ -119,6 +122,9 @@ func describeSurvey(t *text, s node.Survey, withDefects bool) {
 	if withDefects && len(s.Defects) > 0 {
 		t.line("\nDEFECT\tIN THIS KUBELET\tSYMPTOM")
 		for _, d := range s.Defects {
+			if d.Open {
+				d.Fix += " (open)"
+			}
 			t.line("%s\t%s\t%s", d.Fix, d.Finding, cmp.Or(d.Symptom, d.Reason))
 		}
 	}

@@ -80,7 +80,11 @@ func describeStatus(t *text, table status.Table, withReasons bool) {
 		row := []string{fix.Name}
 		for _, b := range table.Branches {
 			cell := fix.Branches[b.Name]
-			if row = append(row, status.Words(cell.Status)); withReasons {
+			words := status.Words(cell.Status)
+			if cell.Open {
+				words = "open"
+			}
+			if row = append(row, words); withReasons {
 				row = append(row, cell.Patch+strings.Join(strings.Fields(cell.Reason), " "))
 			}
 		}

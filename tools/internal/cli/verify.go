@@ -98,7 +98,7 @@ func describeReport(t *text, r *report.Report, dir string) {
 		}
 		t.line("  %-8s  %s (%s): %s", test.Verdict, test.Fix, test.Kind, test.Name)
 		t.line("            %s", strings.Join(outcomes, ", "))
-		if test.Verdict == report.Proven {
+		if test.Verdict == report.Proven || test.Verdict == report.Open {
 			t.indented("            ", "symptom: "+test.Symptom)
 		}
 		for _, side := range test.Faults() {

@@ -73,6 +73,8 @@ func (v *verifier) plan(specs []contract.Spec) (plan, error) {
 			v.report.Skipped = append(v.report.Skipped, report.Skip{Fix: role.Fix, Name: role.Name, Reason: role.Skip})
 		case role.As == contract.Guard:
 			tests.add(&v.report.Guards, role.Fix, role.Spec, map[report.Side]*subject{report.Stock: v.stock, report.Patched: v.patched})
+		case role.As == contract.Known:
+			tests.add(&v.report.Known, role.Fix, role.Spec, map[report.Side]*subject{report.Stock: v.stock, report.Patched: v.patched})
 		case role.As == contract.Feature:
 			tests.add(&v.report.Features, role.Fix, role.Spec, map[report.Side]*subject{report.Patched: v.patched})
 		default:

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"math"
+	"slices"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/tools/internal/verify/report"
@@ -35,6 +36,21 @@ func judge(t *report.Test, isProof bool) {
 	}
 }
 
+// knownVerdict is open only while a known defect shows on every side, so that the list of them stays true.
+func knownVerdict(t *report.Test) report.Verdict {
+	verdict := report.Open
+	for _, run := range t.Runs {
+		switch run.Outcome {
+		case contract.Red:
+		case contract.Green:
+			verdict = report.Worse(verdict, report.Unneeded)
+		default:
+			verdict = report.Error
+		}
+	}
+	return verdict
+}
+
 // conclude judges every test, and the branch by its worst.
 func conclude(r *report.Report) {
 	r.Verdict = report.Proven
@@ -42,7 +58,9 @@ func conclude(r *report.Report) {
 		r.Verdict = report.Unproven
 	}
 	for i, t := range r.Tests() {
-		judge(t, i < len(r.Proofs))
+		if judge(t, i < len(r.Proofs)); slices.Contains(r.Known, t) {
+			t.Verdict = knownVerdict(t)
+		}
 		r.Verdict = report.Worse(r.Verdict, t.Verdict)
 	}
 }

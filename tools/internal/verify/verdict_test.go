@@ -45,3 +45,17 @@ func TestVerdicts(t *testing.T) {
 		}
 	}
 }
+
+func TestKnownDefectMustStayRed(t *testing.T) {
+	for outcomes, want := range map[string]report.Verdict{
+		"red - - red":     report.Open,
+		"red - - green":   report.Unneeded,
+		"green - - red":   report.Unneeded,
+		"green - - error": report.Error,
+	} {
+		r := &report.Report{Known: ran(outcomes)}
+		if conclude(r); r.Known[0].Verdict != want || r.Fails(true) != (want != report.Open) {
+			t.Errorf("%q: %s, and the branch is %s; want %s", outcomes, r.Known[0].Verdict, r.Verdict, want)
+		}
+	}
+}

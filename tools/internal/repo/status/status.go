@@ -3,6 +3,7 @@ package status
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
@@ -34,7 +35,12 @@ type Cell struct {
 	Status series.Status `json:"status"`
 	Reason string        `json:"reason,omitempty"`
 	Patch  string        `json:"patch,omitempty"`
+	// Open says that the branch has a known defect, for which no fix exists.
+	Open bool `json:"open,omitempty"`
 }
+
+// openPrefix starts the reason of a known defect. It is not a status of its own, which older tools would refuse.
+const openPrefix = "Open defect:"
 
 // Of tabulates some of a repository's branches.
 func Of(repo *series.Repo, branches []*series.Branch) (Table, error) {
@@ -57,7 +63,8 @@ func Of(repo *series.Repo, branches []*series.Branch) (Table, error) {
 				row.Branches[b.Name] = Cell{Status: series.Carried, Patch: e.File()}
 			} else {
 				omission := b.Status(fix)
-				row.Branches[b.Name] = Cell{Status: omission.Status, Reason: omission.Reason}
+				open := omission.Status == series.Affected && strings.HasPrefix(omission.Reason, openPrefix)
+				row.Branches[b.Name] = Cell{Status: omission.Status, Reason: omission.Reason, Open: open}
 			}
 		}
 		table.Fixes = append(table.Fixes, row)

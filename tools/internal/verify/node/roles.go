@@ -45,7 +45,7 @@ func Roles(specs []contract.Spec, branch *series.Branch, filter Filter) []Role {
 		switch {
 		case Unsuited(spec, branch, filter) != "":
 			role.Skip = Unsuited(spec, branch, filter)
-		case spec.Kind == contract.Guard, len(role.Proves) > 0, spec.Kind == contract.Feature && standing.Status == series.Carried:
+		case spec.Kind == contract.Guard, spec.Kind == contract.Known, len(role.Proves) > 0, spec.Kind == contract.Feature && standing.Status == series.Carried:
 		case spec.Kind == contract.Proof && standing.Status == series.Upstream:
 			role.As = contract.Guard
 		case standing.Status == series.Carried:

@@ -32,6 +32,8 @@ type Defect struct {
 	Fix     string `json:"fix"`
 	Finding string `json:"finding"` // present, absent or unknown
 	Symptom string `json:"symptom,omitempty"`
+	// Open says that the defect has no fix.
+	Open bool `json:"open,omitempty"`
 	// Reason says why the finding is unknown.
 	Reason string `json:"reason,omitempty"`
 }
@@ -79,8 +81,11 @@ func (s *Suite) Survey(ctx context.Context, target Target, filter Filter) (Surve
 			result = contract.Result{Name: role.Name, Outcome: contract.Skipped, Message: role.Skip}
 		}
 		survey.Specs = append(survey.Specs, SpecResult{result, role.Kind, role.Fix})
-		if ran && role.Kind == contract.Proof {
+		if ran && (role.Kind == contract.Proof || role.Kind == contract.Known) {
 			survey.note(role.Fix, result)
+		}
+		if ran && role.Kind == contract.Known {
+			survey.Defects[slices.IndexFunc(survey.Defects, func(d Defect) bool { return d.Fix == role.Fix })].Open = true
 		}
 	}
 	if filter.Focus == nil || filter.Focus.String() == "" {
@@ -117,6 +122,17 @@ func (s *Survey) noteUntested(branch *series.Branch) {
 		}
 		s.Defects = append(s.Defects, Defect{Fix: e.Fix, Finding: "unknown", Reason: reason})
 	}
+}
+
+// Failed is the number of specs that are red or in error. A known defect is expected to be red.
+func (s Survey) Failed() int {
+	n := s.Count(contract.Error)
+	for _, spec := range s.Specs {
+		if spec.Outcome == contract.Red && spec.Kind != contract.Known {
+			n++
+		}
+	}
+	return n
 }
 
 // Count is the number of specs with this outcome.

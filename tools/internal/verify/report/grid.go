@@ -97,6 +97,12 @@ func (c *Column) fix(fix status.Row) *Cell {
 	cell := &Cell{Branch: c.Name, Column: c, Fix: fix.Name, Summary: fix.Summary, Entry: c.branch.Entry(fix.Name)}
 	if cell.Entry == nil {
 		cell.State, cell.Note = State(fix.Branches[c.Name].Status), fix.Branches[c.Name].Reason
+		if c.Result != nil {
+			cell.Tests = slices.DeleteFunc(slices.Clone(c.Result.Known), func(t *Test) bool { return t.Fix != fix.Name })
+		}
+		if slices.ContainsFunc(cell.Tests, func(t *Test) bool { return t.Verdict != Open }) {
+			cell.State, cell.Note = c.Result.standing(c.branch, Open, cell.Tests)
+		}
 		return cell
 	}
 	r := c.Result

@@ -49,6 +49,9 @@ func (r *Report) junit() ([]byte, error) {
 		c := junitCase{Class: class(t.Fix), Name: t.Name, Time: t.Seconds, Output: t.outcomes()}
 		switch t.Verdict {
 		case Proven, Passed:
+		case Open:
+			suite.Skipped++
+			c.Skipped = &junitMessage{Message: "open: " + t.Symptom}
 		case Error:
 			suite.Errors++
 			c.Error = &junitMessage{string(t.Verdict), c.Output}

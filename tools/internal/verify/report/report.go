@@ -18,6 +18,7 @@ type Verdict string
 
 // The verdicts, from best to worst.
 const (
+	Open     Verdict = "open"   // a known defect that still shows
 	Passed   Verdict = "passed" // a guard or a feature spec
 	Proven   Verdict = "proven"
 	Unproven Verdict = "unproven" // a patch that no proof ran for
@@ -26,7 +27,7 @@ const (
 	Broken   Verdict = "broken"
 )
 
-var severity = []Verdict{Passed, Proven, Unproven, Unneeded, Error, Broken}
+var severity = []Verdict{Open, Passed, Proven, Unproven, Unneeded, Error, Broken}
 
 // Worse is the worse of two verdicts.
 func Worse(a, b Verdict) Verdict {
@@ -75,6 +76,7 @@ type Report struct {
 	Proofs     []*Test         `json:"proofs"`
 	Guards     []*Test         `json:"guards"`
 	Features   []*Test         `json:"features"`
+	Known      []*Test         `json:"known,omitempty"`
 	Unproven   []string        `json:"unproven"`
 	Skipped    []Skip          `json:"skipped"`
 	Seconds    float64         `json:"seconds"`
@@ -111,8 +113,8 @@ func New(branch, base string) *Report {
 	}
 }
 
-// Tests lists the proofs, the feature specs and the guards.
-func (r *Report) Tests() []*Test { return slices.Concat(r.Proofs, r.Features, r.Guards) }
+// Tests lists the proofs, the feature specs, the guards and the known defects.
+func (r *Report) Tests() []*Test { return slices.Concat(r.Proofs, r.Features, r.Guards, r.Known) }
 
 // Fails reports whether the verdict fails a verify.
 func (r *Report) Fails(strict bool) bool {
@@ -121,7 +123,7 @@ func (r *Report) Fails(strict bool) bool {
 
 // Faults lists the sides whose outcomes spoil the test's verdict.
 func (t *Test) Faults() []Side {
-	if t.Verdict == Proven || t.Verdict == Passed {
+	if t.Verdict == Proven || t.Verdict == Passed || t.Verdict == Open {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(Sides), func(side Side) bool {
