@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"google.golang.org/grpc"
 	v1 "k8s.io/api/core/v1"
@@ -76,7 +77,11 @@ func (n *Node) AllocatableResources() *podresources.AllocatableResourcesResponse
 
 func (n *Node) callPodResources(method string, request, response any) {
 	if _, err := callGRPC(podResourcesSocket, func(ctx context.Context, conn *grpc.ClientConn) (any, error) {
-		return nil, conn.Invoke(ctx, method, request, response)
+		err := conn.Invoke(ctx, method, request, response)
+		if err != nil && strings.HasSuffix(err.Error(), "has not seen its pods yet") {
+			return nil, nil // where stock lists no pods, the fix pod-resources-startup says this
+		}
+		return nil, err
 	}); err != nil {
 		n.fail(errors.Join(n.KubeletCrash(), fmt.Errorf("%s: %w", method, err)))
 	}

@@ -41,3 +41,39 @@ omitted:
   cpu-full-cores-restart:
     status: not-affected
     reason: The option full-pcpus-only exists only from 1.22.
+  allocation-state-damaged:
+    status: not-affected
+    reason: This release keeps no record of pod allocations.
+  pinning-state-damaged:
+    status: affected
+    reason: A damaged cpu_manager_state stops every start. Read from source; the fix has not been ported.
+  memory-checkpoint-atomic:
+    status: not-affected
+    reason: This release has no memory manager.
+  machine-changed:
+    status: affected
+    reason: The static CPU policy refuses state for other CPUs. Read from source; the fix has not been ported.
+  running-pod-readmission:
+    status: affected
+    reason: A restart checks node labels for running pods too. Read from source; the fix has not been ported.
+  pod-level-restart:
+    status: not-affected
+    reason: The managers allocate at pod level only from 1.36.
+  plugin-same-socket:
+    status: not-affected
+    reason: A successor replaces the endpoint, and is not refused for its path.
+  pod-resources-startup:
+    status: affected
+    reason: List does not ask whether the sources of pods have been seen. Read from source; the fix has not been ported.
+  cpu-full-cores-reuse:
+    status: not-affected
+    reason: The option full-pcpus-only exists only from 1.22.
+  device-checkpoint-order:
+    status: affected
+    reason: The snapshot is written after the lock is dropped. Read from source; the fix has not been ported.
+  allocate-hangs:
+    status: affected
+    reason: "Open defect: an Allocate that hangs blocks the admission of every pod (https://github.com/kubernetes/kubernetes/issues/129249). A deadline would fail a plugin that is only slow. Read from source."
+  force-deleted-pod:
+    status: affected
+    reason: "Open defect: a force-deleted pod that still runs shares its devices and CPUs with the next (https://github.com/kubernetes/kubernetes/issues/104824). Holding them would reject a successor that stock runs. Read from source."

@@ -20,3 +20,9 @@ omitted:
   cpu-full-cores-restart:
     status: upstream
     reason: Fixed by https://github.com/kubernetes/kubernetes/pull/129079.
+  allocate-hangs:
+    status: affected
+    reason: "Open defect: an Allocate that hangs blocks the admission of every pod (https://github.com/kubernetes/kubernetes/issues/129249). A deadline would fail a plugin that is only slow."
+  force-deleted-pod:
+    status: affected
+    reason: "Open defect: a force-deleted pod that still runs shares its devices and CPUs with the next (https://github.com/kubernetes/kubernetes/issues/104824). Holding them would reject a successor that stock runs."

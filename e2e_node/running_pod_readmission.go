@@ -1,0 +1,41 @@
+package e2e_node
+
+import (
+	"context"
+
+	"github.com/onsi/ginkgo/v2"
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubequilt/kubequilt/e2e_node/node"
+	"github.com/kubequilt/kubequilt/e2e_node/suite"
+)
+
+var _ = ginkgo.Describe("a running pod is not judged again at a restart:", suite.Proof("running-pod-readmission"), func() {
+	ginkgo.It("its node has lost a label", func() {
+		n := suite.Node()
+		label := func(value string) { patchNode(n, `{"metadata": {"labels": {"example.com/pool": `+value+`}}}`) }
+		selector := node.Tweak(func(pod *v1.Pod) { pod.Spec.NodeSelector = map[string]string{"example.com/pool": "training"} })
+		label(`"training"`)
+		n.StartKubelet(node.Kubelet{})
+		pod := n.RunPod("trainer", selector)
+		before := pod.Main().View()
+
+		label("null")
+		n.RestartKubelet()
+		n.Settle()
+		suite.SymptomIf(len(eventsOf(pod, "NodeAffinity")) > 0, "the running pod was rejected: NodeAffinity")
+		suite.Symptom(pod.Main().Undisturbed(before))
+		suite.SymptomIf(n.CreatePod("late", selector).Starts() == nil, "a new pod ran without the label")
+
+		ginkgo.By("tainting the node, which must still end the pod")
+		patchNode(n, `{"spec": {"taints": [{"key": "example.com/gone", "effect": "NoExecute"}]}}`)
+		ginkgo.DeferCleanup(func() { patchNode(n, `{"spec": {"taints": null}}`) })
+		n.RestartKubelet()
+		awaitEvent(n, pod, "TaintToleration")
+	})
+})
+
+func patchNode(n *node.Node, patch string) {
+	n.Must(n.API.Patch(types.MergePatchType).Resource("nodes").Name(node.Name).Body([]byte(patch)).Do(context.Background()).Error())
+}
