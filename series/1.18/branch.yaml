@@ -6,7 +6,9 @@ build:
   cgo: true
   tags: [selinux, providerless]
   deviations:
-    - The providerless tag leaves out the in-tree cloud providers and their volume and credential plugins.
+    - The providerless tag leaves out the in-tree volume plugins awsElasticBlockStore, azureDisk, azureFile, cinder, gcePersistentDisk and vsphereVolume.
+    - It also leaves out the in-tree cloud providers aws, azure, gce, openstack and vsphere.
+    - A current Go refuses certificates that are signed with SHA-1, or that name their host only in the Common Name. Upstream's build accepts both.
     - reflect2 is v1.0.2 and json-iterator is v1.1.12, since the versions that upstream pins crash on a current Go.
 needs:
   cgroup: v1

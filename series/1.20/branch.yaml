@@ -6,7 +6,9 @@ build:
   cgo: true
   tags: [selinux, notest, providerless]
   deviations:
-    - The providerless tag leaves out the in-tree cloud providers and their volume and credential plugins.
+    - The providerless tag leaves out the in-tree volume plugins awsElasticBlockStore, azureDisk, azureFile, cinder, gcePersistentDisk and vsphereVolume.
+    - It also leaves out the in-tree cloud providers aws, azure, gce, openstack and vsphere, and the registry credentials for Azure.
+    - A current Go refuses certificates that are signed with SHA-1, or that name their host only in the Common Name. Upstream's build accepts the first, and the second with GODEBUG=x509ignoreCN=0.
     - reflect2 is v1.0.2 and json-iterator is v1.1.12, since the versions that upstream pins crash on a current Go.
 needs:
   cri: v1alpha2

@@ -9,7 +9,8 @@ build:
     pkg/kubelet: [selinux, notest] # its tests import a cloud volume plugin
   deviations:
     - Built without cgo, so the binary is static and resolves names and users with Go's own code.
-    - The providerless tag leaves out the in-tree cloud providers and their volume and credential plugins.
+    - The providerless tag leaves out the in-tree volume plugins rbd (Ceph), portworxVolume, azureFile, gcePersistentDisk and vsphereVolume.
+    - It also leaves out the in-tree cloud providers azure, gce and vsphere, and the registry credentials for Azure.
 omitted:
   cpu-restart:
     status: upstream
