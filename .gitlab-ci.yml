@@ -7,7 +7,7 @@ workflow:
       when: never
     - when: always
 
-stages: [plan, verify, report]
+stages: [plan, verify, report, package]
 
 variables:
   KUBEQUILT_IMAGE: golang:1.26
@@ -17,6 +17,8 @@ variables:
   KUBEQUILT_CACHE: $CI_PROJECT_DIR/.kubequilt/ci/kubequilt
   GOCACHE: $CI_PROJECT_DIR/.kubequilt/ci/go-build
   GOMODCACHE: $CI_PROJECT_DIR/.kubequilt/ci/go-mod
+  # A shell runner cannot clean a read-only module cache.
+  GOFLAGS: -modcacherw
 
 .step:
   image: $KUBEQUILT_IMAGE
@@ -72,16 +74,35 @@ verify-1.18:
   script:
     - ci/host 1.18
     - ci/verify 1.18
-    - ci/package 1.18 amd64
   artifacts:
     when: always
     paths:
       - _output/1.18/junit.xml
       - _output/1.18/report.*
       - _output/1.18/logs/
-      - _output/1.18/packages/
     reports:
       junit: _output/1.18/junit.xml
+
+# One job per architecture: a job has one artifact, which by default may hold 100 MB.
+package-1.18:
+  extends: .branch-1-18
+  stage: package
+  needs:
+    - job: verify-1.18
+      artifacts: false
+  rules:
+    - if: $KUBEQUILT_BRANCHES =~ /,1\.18,/
+  parallel:
+    matrix:
+      - ARCH:
+          - amd64
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.18
+    - ci/package 1.18 "$ARCH"
+  artifacts:
+    paths: [_output/1.18/packages/]
 
 upstream-1.18:
   extends: .branch-1-18
@@ -126,16 +147,35 @@ verify-1.20:
   script:
     - ci/host 1.20
     - ci/verify 1.20
-    - ci/package 1.20 amd64
   artifacts:
     when: always
     paths:
       - _output/1.20/junit.xml
       - _output/1.20/report.*
       - _output/1.20/logs/
-      - _output/1.20/packages/
     reports:
       junit: _output/1.20/junit.xml
+
+# One job per architecture: a job has one artifact, which by default may hold 100 MB.
+package-1.20:
+  extends: .branch-1-20
+  stage: package
+  needs:
+    - job: verify-1.20
+      artifacts: false
+  rules:
+    - if: $KUBEQUILT_BRANCHES =~ /,1\.20,/
+  parallel:
+    matrix:
+      - ARCH:
+          - amd64
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.20
+    - ci/package 1.20 "$ARCH"
+  artifacts:
+    paths: [_output/1.20/packages/]
 
 upstream-1.20:
   extends: .branch-1-20
@@ -179,16 +219,36 @@ verify-1.27:
   script:
     - ci/host 1.27
     - ci/verify 1.27
-    - ci/package 1.27 amd64 arm64
   artifacts:
     when: always
     paths:
       - _output/1.27/junit.xml
       - _output/1.27/report.*
       - _output/1.27/logs/
-      - _output/1.27/packages/
     reports:
       junit: _output/1.27/junit.xml
+
+# One job per architecture: a job has one artifact, which by default may hold 100 MB.
+package-1.27:
+  extends: .branch-1-27
+  stage: package
+  needs:
+    - job: verify-1.27
+      artifacts: false
+  rules:
+    - if: $KUBEQUILT_BRANCHES =~ /,1\.27,/
+  parallel:
+    matrix:
+      - ARCH:
+          - amd64
+          - arm64
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.27
+    - ci/package 1.27 "$ARCH"
+  artifacts:
+    paths: [_output/1.27/packages/]
 
 upstream-1.27:
   extends: .branch-1-27
@@ -232,16 +292,36 @@ verify-1.32:
   script:
     - ci/host 1.32
     - ci/verify 1.32
-    - ci/package 1.32 amd64 arm64
   artifacts:
     when: always
     paths:
       - _output/1.32/junit.xml
       - _output/1.32/report.*
       - _output/1.32/logs/
-      - _output/1.32/packages/
     reports:
       junit: _output/1.32/junit.xml
+
+# One job per architecture: a job has one artifact, which by default may hold 100 MB.
+package-1.32:
+  extends: .branch-1-32
+  stage: package
+  needs:
+    - job: verify-1.32
+      artifacts: false
+  rules:
+    - if: $KUBEQUILT_BRANCHES =~ /,1\.32,/
+  parallel:
+    matrix:
+      - ARCH:
+          - amd64
+          - arm64
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.32
+    - ci/package 1.32 "$ARCH"
+  artifacts:
+    paths: [_output/1.32/packages/]
 
 upstream-1.32:
   extends: .branch-1-32
@@ -285,16 +365,36 @@ verify-1.34:
   script:
     - ci/host 1.34
     - ci/verify 1.34
-    - ci/package 1.34 amd64 arm64
   artifacts:
     when: always
     paths:
       - _output/1.34/junit.xml
       - _output/1.34/report.*
       - _output/1.34/logs/
-      - _output/1.34/packages/
     reports:
       junit: _output/1.34/junit.xml
+
+# One job per architecture: a job has one artifact, which by default may hold 100 MB.
+package-1.34:
+  extends: .branch-1-34
+  stage: package
+  needs:
+    - job: verify-1.34
+      artifacts: false
+  rules:
+    - if: $KUBEQUILT_BRANCHES =~ /,1\.34,/
+  parallel:
+    matrix:
+      - ARCH:
+          - amd64
+          - arm64
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.34
+    - ci/package 1.34 "$ARCH"
+  artifacts:
+    paths: [_output/1.34/packages/]
 
 upstream-1.34:
   extends: .branch-1-34
@@ -338,16 +438,36 @@ verify-1.35:
   script:
     - ci/host 1.35
     - ci/verify 1.35
-    - ci/package 1.35 amd64 arm64
   artifacts:
     when: always
     paths:
       - _output/1.35/junit.xml
       - _output/1.35/report.*
       - _output/1.35/logs/
-      - _output/1.35/packages/
     reports:
       junit: _output/1.35/junit.xml
+
+# One job per architecture: a job has one artifact, which by default may hold 100 MB.
+package-1.35:
+  extends: .branch-1-35
+  stage: package
+  needs:
+    - job: verify-1.35
+      artifacts: false
+  rules:
+    - if: $KUBEQUILT_BRANCHES =~ /,1\.35,/
+  parallel:
+    matrix:
+      - ARCH:
+          - amd64
+          - arm64
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.35
+    - ci/package 1.35 "$ARCH"
+  artifacts:
+    paths: [_output/1.35/packages/]
 
 upstream-1.35:
   extends: .branch-1-35
@@ -391,16 +511,36 @@ verify-1.36:
   script:
     - ci/host 1.36
     - ci/verify 1.36
-    - ci/package 1.36 amd64 arm64
   artifacts:
     when: always
     paths:
       - _output/1.36/junit.xml
       - _output/1.36/report.*
       - _output/1.36/logs/
-      - _output/1.36/packages/
     reports:
       junit: _output/1.36/junit.xml
+
+# One job per architecture: a job has one artifact, which by default may hold 100 MB.
+package-1.36:
+  extends: .branch-1-36
+  stage: package
+  needs:
+    - job: verify-1.36
+      artifacts: false
+  rules:
+    - if: $KUBEQUILT_BRANCHES =~ /,1\.36,/
+  parallel:
+    matrix:
+      - ARCH:
+          - amd64
+          - arm64
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.36
+    - ci/package 1.36 "$ARCH"
+  artifacts:
+    paths: [_output/1.36/packages/]
 
 upstream-1.36:
   extends: .branch-1-36
@@ -444,16 +584,36 @@ verify-1.37:
   script:
     - ci/host 1.37
     - ci/verify 1.37
-    - ci/package 1.37 amd64 arm64
   artifacts:
     when: always
     paths:
       - _output/1.37/junit.xml
       - _output/1.37/report.*
       - _output/1.37/logs/
-      - _output/1.37/packages/
     reports:
       junit: _output/1.37/junit.xml
+
+# One job per architecture: a job has one artifact, which by default may hold 100 MB.
+package-1.37:
+  extends: .branch-1-37
+  stage: package
+  needs:
+    - job: verify-1.37
+      artifacts: false
+  rules:
+    - if: $KUBEQUILT_BRANCHES =~ /,1\.37,/
+  parallel:
+    matrix:
+      - ARCH:
+          - amd64
+          - arm64
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.37
+    - ci/package 1.37 "$ARCH"
+  artifacts:
+    paths: [_output/1.37/packages/]
 
 upstream-1.37:
   extends: .branch-1-37

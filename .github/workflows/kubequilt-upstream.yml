@@ -18,14 +18,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER_CGROUP_V1_CRI_V1ALPHA2 || 'cgroup-v1-cri-v1alpha2' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -36,7 +36,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.18
       - run: ci/upstream 1.18
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: upstream-1.18
@@ -47,14 +47,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER_CGROUP_V1_CRI_V1ALPHA2 || 'cgroup-v1-cri-v1alpha2' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -65,7 +65,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.18
       - run: ci/soak 1.18
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ failure() }}
         with:
           name: soak-1.18
@@ -76,14 +76,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER_CRI_V1ALPHA2 || 'cri-v1alpha2' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -94,7 +94,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.20
       - run: ci/upstream 1.20
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: upstream-1.20
@@ -105,14 +105,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER_CRI_V1ALPHA2 || 'cri-v1alpha2' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -123,7 +123,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.20
       - run: ci/soak 1.20
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ failure() }}
         with:
           name: soak-1.20
@@ -134,14 +134,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -152,7 +152,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.27
       - run: ci/upstream 1.27
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: upstream-1.27
@@ -163,14 +163,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -181,7 +181,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.27
       - run: ci/soak 1.27
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ failure() }}
         with:
           name: soak-1.27
@@ -192,14 +192,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -210,7 +210,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.32
       - run: ci/upstream 1.32
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: upstream-1.32
@@ -221,14 +221,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -239,7 +239,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.32
       - run: ci/soak 1.32
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ failure() }}
         with:
           name: soak-1.32
@@ -250,14 +250,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -268,7 +268,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.34
       - run: ci/upstream 1.34
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: upstream-1.34
@@ -279,14 +279,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -297,7 +297,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.34
       - run: ci/soak 1.34
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ failure() }}
         with:
           name: soak-1.34
@@ -308,14 +308,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -326,7 +326,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.35
       - run: ci/upstream 1.35
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: upstream-1.35
@@ -337,14 +337,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -355,7 +355,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.35
       - run: ci/soak 1.35
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ failure() }}
         with:
           name: soak-1.35
@@ -366,14 +366,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -384,7 +384,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.36
       - run: ci/upstream 1.36
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: upstream-1.36
@@ -395,14 +395,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -413,7 +413,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.36
       - run: ci/soak 1.36
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ failure() }}
         with:
           name: soak-1.36
@@ -424,14 +424,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -442,7 +442,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.37
       - run: ci/upstream 1.37
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: upstream-1.37
@@ -453,14 +453,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -471,7 +471,7 @@ jobs:
       - run: ci/setup
       - run: ci/host 1.37
       - run: ci/soak 1.37
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ failure() }}
         with:
           name: soak-1.37

@@ -24,15 +24,15 @@ jobs:
     outputs:
       branches: ${{ steps.plan.outputs.branches }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
           fetch-depth: 0
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             ~/.cache/go-build
@@ -52,14 +52,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER_CGROUP_V1_CRI_V1ALPHA2 || 'cgroup-v1-cri-v1alpha2' }}
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -71,7 +71,7 @@ jobs:
       - run: ci/host 1.18
       - run: ci/verify 1.18
       - run: ci/package 1.18 amd64
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: results-1.18
@@ -79,7 +79,7 @@ jobs:
             _output/*/junit.xml
             _output/*/report.*
             _output/*/logs/
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packages-1.18
           path: _output/1.18/packages/
@@ -92,14 +92,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER_CRI_V1ALPHA2 || 'cri-v1alpha2' }}
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -111,7 +111,7 @@ jobs:
       - run: ci/host 1.20
       - run: ci/verify 1.20
       - run: ci/package 1.20 amd64
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: results-1.20
@@ -119,7 +119,7 @@ jobs:
             _output/*/junit.xml
             _output/*/report.*
             _output/*/logs/
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packages-1.20
           path: _output/1.20/packages/
@@ -132,14 +132,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -151,7 +151,7 @@ jobs:
       - run: ci/host 1.27
       - run: ci/verify 1.27
       - run: ci/package 1.27 amd64 arm64
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: results-1.27
@@ -159,7 +159,7 @@ jobs:
             _output/*/junit.xml
             _output/*/report.*
             _output/*/logs/
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packages-1.27
           path: _output/1.27/packages/
@@ -172,14 +172,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -191,7 +191,7 @@ jobs:
       - run: ci/host 1.32
       - run: ci/verify 1.32
       - run: ci/package 1.32 amd64 arm64
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: results-1.32
@@ -199,7 +199,7 @@ jobs:
             _output/*/junit.xml
             _output/*/report.*
             _output/*/logs/
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packages-1.32
           path: _output/1.32/packages/
@@ -212,14 +212,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -231,7 +231,7 @@ jobs:
       - run: ci/host 1.34
       - run: ci/verify 1.34
       - run: ci/package 1.34 amd64 arm64
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: results-1.34
@@ -239,7 +239,7 @@ jobs:
             _output/*/junit.xml
             _output/*/report.*
             _output/*/logs/
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packages-1.34
           path: _output/1.34/packages/
@@ -252,14 +252,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -271,7 +271,7 @@ jobs:
       - run: ci/host 1.35
       - run: ci/verify 1.35
       - run: ci/package 1.35 amd64 arm64
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: results-1.35
@@ -279,7 +279,7 @@ jobs:
             _output/*/junit.xml
             _output/*/report.*
             _output/*/logs/
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packages-1.35
           path: _output/1.35/packages/
@@ -292,14 +292,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -311,7 +311,7 @@ jobs:
       - run: ci/host 1.36
       - run: ci/verify 1.36
       - run: ci/package 1.36 amd64 arm64
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: results-1.36
@@ -319,7 +319,7 @@ jobs:
             _output/*/junit.xml
             _output/*/report.*
             _output/*/logs/
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packages-1.36
           path: _output/1.36/packages/
@@ -332,14 +332,14 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             ~/.cache/kubequilt
@@ -351,7 +351,7 @@ jobs:
       - run: ci/host 1.37
       - run: ci/verify 1.37
       - run: ci/package 1.37 amd64 arm64
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: results-1.37
@@ -359,7 +359,7 @@ jobs:
             _output/*/junit.xml
             _output/*/report.*
             _output/*/logs/
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packages-1.37
           path: _output/1.37/packages/
@@ -380,29 +380,54 @@ jobs:
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
           cache: false
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             ~/.cache/go-build
             ~/go/pkg/mod
           key: kubequilt-tool-${{ hashFiles('series/*/branch.yaml', 'go.sum', 'ci/kubequilt-version') }}
           restore-keys: kubequilt-tool-
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: results-*
           merge-multiple: true
           path: _output
       - run: ci/setup
       - run: ci/report
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: report
           path: _output/report.html
           if-no-files-found: error
+
+  # The one job to require. GitHub counts a skipped job as passed, so this one always runs.
+  required:
+    needs:
+      - plan
+      - verify-1-18
+      - verify-1-20
+      - verify-1-27
+      - verify-1-32
+      - verify-1-34
+      - verify-1-35
+      - verify-1-36
+      - verify-1-37
+      - report
+    if: always()
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 5
+    steps:
+      - env:
+          PLAN: ${{ needs.plan.result }}
+          RESULTS: ${{ join(needs.*.result, ' ') }}
+        run: |
+          echo "plan: $PLAN; all jobs: $RESULTS"
+          [ "$PLAN" = success ] || exit 1
+          case $RESULTS in *failure* | *cancelled*) exit 1 ;; esac

@@ -53,13 +53,13 @@ func script(name string) output { return output{path: "ci/" + name, template: na
 type job struct {
 	Name   string
 	Runner string // the label of a host with special needs, or empty
-	Arches string
+	Arches []string
 }
 
 func newJob(b *series.Branch) job {
-	j := job{Name: b.Name, Arches: "amd64"}
+	j := job{Name: b.Name, Arches: []string{"amd64"}}
 	if !b.Build.Cgo {
-		j.Arches += " arm64"
+		j.Arches = append(j.Arches, "arm64")
 	}
 	var needs []string
 	if b.Needs.Cgroup == series.CgroupV1 {

@@ -1,8 +1,10 @@
 package pipeline
 
 import (
+	"os/exec"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,6 +42,47 @@ func TestPipelinesParseAndCallOnlyGeneratedScripts(t *testing.T) {
 			if !strings.Contains(string(data), "ci/host "+b.Name+"\n") {
 				t.Errorf("%s has no job for %s", name, b.Name)
 			}
+		}
+	}
+}
+
+func TestRequiredJobFailsUnlessAllIsWell(t *testing.T) {
+	files, err := render([]*series.Branch{{Name: "1.30"}, {Name: "1.31"}}, Services)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var workflow struct {
+		Jobs map[string]struct {
+			If    string
+			Needs any
+			Steps []struct{ Run string }
+		}
+	}
+	if err := yaml.Unmarshal(files[".github/workflows/kubequilt.yml"], &workflow); err != nil {
+		t.Fatal(err)
+	}
+	required := workflow.Jobs["required"]
+	if required.If != "always()" {
+		t.Fatalf("it runs only if %q, and a skipped job passes", required.If)
+	}
+	needs, _ := required.Needs.([]any)
+	for name := range workflow.Jobs {
+		if name != "required" && !slices.Contains(needs, any(name)) {
+			t.Errorf("it does not wait for %s", name)
+		}
+	}
+	for results, passes := range map[string]bool{
+		"success success skipped success":   true,
+		"success skipped skipped skipped":   true,
+		"failure skipped skipped skipped":   false,
+		"skipped skipped skipped skipped":   false,
+		"success failure success success":   false,
+		"success success cancelled skipped": false,
+	} {
+		step := exec.CommandContext(t.Context(), "sh", "-ec", required.Steps[0].Run)
+		step.Env = []string{"PLAN=" + strings.Fields(results)[0], "RESULTS=" + results}
+		if err := step.Run(); (err == nil) != passes {
+			t.Errorf("after %s, the job's error is %v", results, err)
 		}
 	}
 }

@@ -7,7 +7,7 @@ workflow:
       when: never
     - when: always
 
-stages: [plan, verify, report]
+stages: [plan, verify, report, package]
 
 variables:
   KUBEQUILT_IMAGE: golang:[[.Go]]
@@ -18,6 +18,8 @@ variables:
   KUBEQUILT_CACHE: $CI_PROJECT_DIR/.kubequilt/ci/kubequilt
   GOCACHE: $CI_PROJECT_DIR/.kubequilt/ci/go-build
   GOMODCACHE: $CI_PROJECT_DIR/.kubequilt/ci/go-mod
+  # A shell runner cannot clean a read-only module cache.
+  GOFLAGS: -modcacherw
 
 .step:
   image: $KUBEQUILT_IMAGE
@@ -75,16 +77,37 @@ verify-[[.Name]]:
   script:
     - ci/host [[.Name]]
     - ci/verify [[.Name]]
-    - ci/package [[.Name]] [[.Arches]]
   artifacts:
     when: always
     paths:
       - _output/[[.Name]]/junit.xml
       - _output/[[.Name]]/report.*
       - _output/[[.Name]]/logs/
-      - _output/[[.Name]]/packages/
     reports:
       junit: _output/[[.Name]]/junit.xml
+
+# One job per architecture: a job has one artifact, which by default may hold 100 MB.
+package-[[.Name]]:
+  extends: .branch-[[.ID]]
+  stage: package
+  needs:
+    - job: verify-[[.Name]]
+      artifacts: false
+  rules:
+    - if: $KUBEQUILT_BRANCHES =~ /,[[.Pattern]],/
+  parallel:
+    matrix:
+      - ARCH:
+[[- range .Arches]]
+          - [[.]]
+[[- end]]
+  cache:
+    policy: pull
+  script:
+    - ci/host [[.Name]]
+    - ci/package [[.Name]] "$ARCH"
+  artifacts:
+    paths: [_output/[[.Name]]/packages/]
 
 upstream-[[.Name]]:
   extends: .branch-[[.ID]]

@@ -21,12 +21,12 @@ jobs:
     steps:
 [[- template "github checkout"]]
 [[- template "github go" $.Go]]
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
 [[- template "github branch cache" .]]
       - run: ci/setup
       - run: ci/host [[.Name]]
       - run: ci/upstream [[.Name]]
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: upstream-[[.Name]]
@@ -39,12 +39,12 @@ jobs:
     steps:
 [[- template "github checkout"]]
 [[- template "github go" $.Go]]
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
 [[- template "github branch cache" .]]
       - run: ci/setup
       - run: ci/host [[.Name]]
       - run: ci/soak [[.Name]]
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ failure() }}
         with:
           name: soak-[[.Name]]

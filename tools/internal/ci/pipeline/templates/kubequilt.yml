@@ -43,13 +43,13 @@ jobs:
     steps:
 [[- template "github checkout"]]
 [[- template "github go" $.Go]]
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
 [[- template "github branch cache" .]]
       - run: ci/setup
       - run: ci/host [[.Name]]
       - run: ci/verify [[.Name]]
-      - run: ci/package [[.Name]] [[.Arches]]
-      - uses: actions/upload-artifact@v4
+      - run: ci/package [[.Name]][[range .Arches]] [[.]][[end]]
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: results-[[.Name]]
@@ -57,7 +57,7 @@ jobs:
             _output/*/junit.xml
             _output/*/report.*
             _output/*/logs/
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packages-[[.Name]]
           path: _output/[[.Name]]/packages/
@@ -76,15 +76,35 @@ jobs:
 [[- template "github checkout"]]
 [[- template "github go" .Go]]
 [[- template "github tool cache"]]
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: results-*
           merge-multiple: true
           path: _output
       - run: ci/setup
       - run: ci/report
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: report
           path: _output/report.html
           if-no-files-found: error
+
+  # The one job to require. GitHub counts a skipped job as passed, so this one always runs.
+  required:
+    needs:
+      - plan
+[[- range .Jobs]]
+      - verify-[[.ID]]
+[[- end]]
+      - report
+    if: always()
+    runs-on: [[template "github runner" .Anywhere]]
+    timeout-minutes: 5
+    steps:
+      - env:
+          PLAN: ${{ needs.plan.result }}
+          RESULTS: ${{ join(needs.*.result, ' ') }}
+        run: |
+          echo "plan: $PLAN; all jobs: $RESULTS"
+          [ "$PLAN" = success ] || exit 1
+          case $RESULTS in *failure* | *cancelled*) exit 1 ;; esac
