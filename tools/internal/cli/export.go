@@ -38,7 +38,8 @@ func (a *app) exportCommand() *cobra.Command {
   git     one commit per patch: on a branch of the repository at PATH, or in a
           new repository whose root commit is the base
 
-An earlier export is replaced. Anything else at PATH stays as it is.`,
+An earlier export is replaced, and so are files that the series has imported. Anything else at
+PATH stays as it is.`,
 		Example: `  kubequilt export 1.37 --format debian --out debian/patches
   kubequilt export 1.37 --format rpm --first 100 --out SOURCES
   kubequilt export 1.37 --format git --out ../kubernetes --branch kubelet-fixes`,

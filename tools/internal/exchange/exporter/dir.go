@@ -27,8 +27,8 @@ const maxExportSize = 1 << 30
 type file struct{ name, text string }
 
 // writeDir puts files in dir in place of an earlier export. It removes no other
-// file, and replaces one only if force is set.
-func writeDir(dir string, files []file, force bool) error {
+// file, and replaces one only if it was imported or force is set.
+func writeDir(dir string, files []file, imported map[string]bool, force bool) error {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return fault.BadInput("%s is not a directory; this format needs one for --out", dir)
 	}
@@ -45,7 +45,7 @@ func writeDir(dir string, files []file, force bool) error {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return fault.BadInput("%w", err)
-		case !known:
+		case !known && !imported[f.name]:
 			foreign = append(foreign, f.name)
 		}
 		changes = append(changes, safefile.Change{Path: path, Data: append([]byte{}, f.text...)})

@@ -32,6 +32,8 @@ type step struct {
 	before, after *patch.Tree
 	changed       []string
 	refreshed     bool
+	// unvendored lists the modules that it moves in go.mod and not in vendor/.
+	unvendored []string
 }
 
 // Result says what an export wrote.
@@ -61,6 +63,10 @@ func Prepare(r *repo.Release) (*Series, error) {
 		if err := st.refresh(r.Source); err != nil {
 			return nil, fmt.Errorf("branch %s: %s: %w", r.Name, e.File(), err)
 		}
+		var err error
+		if st.unvendored, err = st.findUnvendored(r.Source); err != nil {
+			return nil, fmt.Errorf("branch %s: %s: %w", r.Name, e.File(), err)
+		}
 		st.Header = s.complete(e.Patch.Header, e.Fix)
 		s.steps, before = append(s.steps, st), st.after
 	}
@@ -85,6 +91,10 @@ func (s *Series) result() *Result {
 	for _, st := range s.steps {
 		if st.refreshed {
 			r.Refreshed = append(r.Refreshed, st.entry.Fix)
+		}
+		if len(st.unvendored) > 0 {
+			r.warn(st, "it moves %s in go.mod, and the export cannot carry the vendored files; in a source with vendor/, "+
+				"run hack/update-vendor.sh after the patches, or the build fails or keeps the old code", strings.Join(st.unvendored, ", "))
 		}
 	}
 	return r

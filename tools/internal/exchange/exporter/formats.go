@@ -17,6 +17,8 @@ import (
 // SpecFile holds the PatchN: lines of an RPM export.
 const SpecFile = "patches.spec"
 
+const quiltList = "series"
+
 // Quilt writes dir/series and a FIX.patch for each patch.
 func (s *Series) Quilt(dir string, force bool) (*Result, error) {
 	name := func(i int) string { return s.steps[i].entry.Fix + ".patch" }
@@ -24,7 +26,7 @@ func (s *Series) Quilt(dir string, force bool) (*Result, error) {
 	for i, st := range s.steps {
 		list.WriteString(series.Line{Path: name(i), Strip: 1, Above: st.entry.Above, Beside: st.entry.Beside}.String())
 	}
-	return s.writePatches(dir, name, file{"series", list.String() + s.branch.Footer()}, force)
+	return s.writePatches(dir, name, file{quiltList, list.String() + s.branch.Footer()}, force)
 }
 
 // Debian writes dir as the debian/patches of a "3.0 (quilt)" source package.
@@ -89,7 +91,7 @@ func (s *Series) writePatches(dir string, name func(int) string, list file, forc
 	for _, f := range files {
 		r.Files = append(r.Files, f.name)
 	}
-	return r, writeDir(dir, files, force)
+	return r, writeDir(dir, files, s.imported(dir, files), force)
 }
 
 // Mbox writes a mail for each patch.

@@ -2,11 +2,16 @@ package exporter
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/repo"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
 )
 
 // beyondPatch lists the changes of the step that GNU patch cannot make.
@@ -48,4 +53,22 @@ func (st *step) beyondDpkg() ([]string, error) {
 		}
 	}
 	return found, nil
+}
+
+// findUnvendored lists the modules whose version the step changes, if it leaves vendor/ as it was.
+func (st *step) findUnvendored(base *source.Base) (modules []string, err error) {
+	if paths := st.entry.Patch.Paths(); !slices.Contains(paths, "go.mod") || slices.Contains(paths, repo.VendorList) {
+		return nil, nil
+	}
+	if origin := base.Origin(); origin != nil && !origin.Vendor {
+		return nil, nil
+	}
+	was, wasErr := base.Pins(st.before)
+	is, err := base.Pins(st.after)
+	for _, name := range slices.Sorted(maps.Keys(is)) {
+		if is[name] != was[name] {
+			modules = append(modules, name)
+		}
+	}
+	return modules, errors.Join(wasErr, err)
 }
