@@ -18,12 +18,13 @@ type backportFlags struct {
 	workflowFlags
 	fix, patch, from, commit, repo, as string
 	to                                 []string
+	allFixes                           bool
 }
 
 func (a *app) backportCommand() *cobra.Command {
 	var f backportFlags
 	cmd := &cobra.Command{
-		Use:   "backport (FIX | --patch FILE [--from VERSION] | --commit REV --repo PATH) [--as FIX] --to BRANCH...",
+		Use:   "backport (FIX | --all-fixes | --patch FILE [--from VERSION] | --commit REV --repo PATH) [--as FIX] --to BRANCH...",
 		Short: "Port a fix, a patch file or commits to other branches",
 		Long: `Port a change to older or newer branches, together with the fixes that it requires.
 Each branch gets it from the nearest branch that has it. A fix that no branch carries comes
@@ -42,9 +43,10 @@ A conflict exits 1 and leaves a git work tree to resolve it in.`,
 	cmd.Flags().StringVar(&f.commit, "commit", "", "port the commit `REV`, or each commit of a range A..B")
 	cmd.Flags().StringVar(&f.repo, "repo", "", "read --commit from the git checkout at `PATH`")
 	cmd.Flags().StringVar(&f.as, "as", "", "name the new `FIX`; by default it is named after its subject")
+	cmd.Flags().BoolVar(&f.allFixes, "all-fixes", false, "port every built-in fix that the branch needs and lacks")
 	cmd.MarkFlagsOneRequired("to")
 	cmd.MarkFlagsRequiredTogether("commit", "repo")
-	cmd.MarkFlagsMutuallyExclusive("patch", "commit")
+	cmd.MarkFlagsMutuallyExclusive("patch", "commit", "all-fixes")
 	return cmd
 }
 
@@ -55,14 +57,14 @@ func (f *backportFlags) takeArgs(args []string) error {
 		switch {
 		case arg == series.All || series.Minor(arg) >= 0:
 			f.to = append(f.to, arg)
-		case f.fix != "" || outside:
+		case f.fix != "" || outside || f.allFixes:
 			return fmt.Errorf("unknown branch %q; backport takes only one change to port", arg)
 		default:
 			f.fix = arg
 		}
 	}
 	switch {
-	case f.fix == "" && !outside:
+	case f.fix == "" && !outside && !f.allFixes:
 		return errors.New("name a FIX, or give --patch or --commit")
 	case f.from != "" && f.patch == "":
 		return errors.New("--from needs --patch")
@@ -75,6 +77,8 @@ func (f *backportFlags) takeArgs(args []string) error {
 func (a *app) backport(ctx context.Context, f backportFlags) error {
 	w := a.workflow(f.workflowFlags)
 	switch {
+	case f.allFixes:
+		return a.conclude(backport.AllFixes(ctx, w, f.to))
 	case f.fix != "":
 		return a.conclude(backport.Fix(ctx, w, f.fix, f.to))
 	case f.commit != "":

@@ -155,6 +155,9 @@ func (b *BranchRecord) forget(fix string) {
 // TookReadme notes that a fix got the built-in README.
 func (r *Record) TookReadme(fix string, data []byte) { r.Readmes[fix] = textDigest(data) }
 
+// TookRanges notes that a fix got the built-in ranges of releases.
+func (r *Record) TookRanges(fix string, data []byte) { r.Ranges[fix] = textDigest(data) }
+
 // TookBranch notes that a branch starts with the built-in settings, lock and omissions.
 func (r *Record) TookBranch(builtin *series.Branch) (err error) {
 	delete(r.Branches, builtin.Name)

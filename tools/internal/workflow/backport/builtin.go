@@ -44,7 +44,7 @@ func (o run) orBuiltIn(s *operation.Step, carrier *series.Branch, branches []*se
 	}
 	e := from.Entry(s.Fix)
 	record.TookPatch(s.Branch, from.Name, e)
-	return from, errors.Join(o.takeReadme(record, s.Fix), record.Stage(o.Operation), o.learnUpstream(series.Named(branches, s.Branch), from, e.Requires()))
+	return from, errors.Join(o.takeReadme(record, s.Fix), o.takeRanges(record, s.Fix), record.Stage(o.Operation), o.learnUpstream(series.Named(branches, s.Branch), from, e.Requires()))
 }
 
 func (o run) takeReadme(record *adopt.Record, fix string) error {
@@ -58,6 +58,19 @@ func (o run) takeReadme(record *adopt.Record, fix string) error {
 	}
 	record.TookReadme(fix, data)
 	return o.Stage(name, data)
+}
+
+func (o run) takeRanges(record *adopt.Record, fix string) error {
+	name := series.RangesFile(fix)
+	if _, err := fs.Stat(o.Future().FS, name); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	data, err := fs.ReadFile(o.BuiltIn.FS, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	record.TookRanges(fix, data)
+	return errors.Join(err, o.Stage(name, data))
 }
 
 // learnUpstream tells b which of these fixes its base has, if ours is on the same one and b does not say.

@@ -148,3 +148,19 @@ func TestVendorsEditIsWhatIsPorted(t *testing.T) {
 	wantText(t, w, "series/1.31/series", "first/1.30.patch")
 	wantText(t, w, "patches/first/1.30.patch", "+edited")
 }
+
+func TestAllFixesTakesWhatEachBaseNeeds(t *testing.T) {
+	w, ours := vendorOf(t)
+	ours[series.RangesFile("second")] = &fstest.MapFile{Data: []byte("- {from: v1.31.0, to: v1.31, status: fixed, reason: Cured in 1.31.}\n")}
+	for range 2 { // the second run finds nothing to do
+		_, err := backport.AllFixes(t.Context(), w, []string{series.All})
+		noError(t, err)
+	}
+	wantText(t, w, "series/1.30/series", "first/1.30.patch\nsecond/1.30.patch\n")
+	wantText(t, w, series.RangesFile("second"), "Cured in 1.31.")
+	b, err := w.Repo.Branch("1.31")
+	noError(t, err)
+	if len(b.Entries) != 1 || b.Status("second").Status != series.Upstream {
+		t.Errorf("1.31 has %d patches, and has second as %s", len(b.Entries), b.Status("second").Status)
+	}
+}
