@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"go/version"
 	"io/fs"
 	"regexp"
 
@@ -41,4 +42,16 @@ func (b *Builder) GoVersions(ctx context.Context, r *repo.Release) (GoVersions, 
 	env, err := b.goEnv(ctx)
 	versions.Used = env["GOVERSION"]
 	return versions, err
+}
+
+// warnOfOlderGo warns, once for each base, of a build that lacks the security fixes of upstream's Go.
+func (b *Builder) warnOfOlderGo(ctx context.Context, r *repo.Release) {
+	v, err := b.GoVersions(ctx, r)
+	if err != nil || !version.IsValid(v.Used) || version.Compare(v.Used, v.Upstream) >= 0 { // the build reports an error
+		return
+	}
+	if _, warned := b.warned.LoadOrStore(r.Base, true); !warned {
+		b.Log.Printf("warning: upstream built %s with %s, and this build uses the older %s, which may lack security fixes; "+
+			"upgrade Go, or set build.go in series/%s/branch.yaml", r.Base, v.Upstream, v.Used, r.Name)
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
 
 // NewLock locks the dependencies of a release that has its source and settings.
@@ -39,7 +40,7 @@ func (b *Builder) NewLock(ctx context.Context, r, previous *repo.Release) (serie
 	return draft.Lock, err
 }
 
-// complete has Go add to a Buildable tree's lock the modules needed by the kubelet, its tests, the API server,
+// complete has Go add to a Buildable tree's lock the modules needed by every component, the kubelet's tests,
 // and the tests of the packages in also.
 // A patched kubelet may import only from required modules. For any other, Go would pick whichever version is the
 // latest that day.
@@ -70,8 +71,15 @@ func (b *Builder) complete(ctx context.Context, r *repo.Release, tree *patch.Tre
 	} else if err != nil {
 		return series.Lock{}, fault.HostLacks("cannot get the kubelet's dependencies at %s: %w", r.Source.Version, err)
 	}
-	// With -e, a module that only some test needs may be missing.
+	// With -e, a module that only some test or another component needs may be missing.
 	if err := list(append([]string{"-e", "-test", "./cmd/kubelet/...", "./pkg/kubelet/...", "./cmd/kube-apiserver"}, also...)...); err != nil {
+		return series.Lock{}, err
+	}
+	components := []string{"-e"}
+	for _, c := range series.Components {
+		components = append(components, c.Package())
+	}
+	if err := list(components...); err != nil {
 		return series.Lock{}, err
 	}
 	mod, err := os.ReadFile(filepath.Join(dir, "go.mod"))
@@ -111,6 +119,39 @@ func (b *Builder) Buildable(ctx context.Context, r *repo.Release, tree *patch.Tr
 		return nil, err
 	}
 	return repo.WithLock(buildable, lock)
+}
+
+// withMissingHashes extends a job's prepare for a lock that lacks hashes which the job's package needs, as one
+// that was made for the kubelet alone does. Go adds them to a copy of the lock. No version may change.
+func (b *Builder) withMissingHashes(ctx context.Context, r *repo.Release, j job) func(string) (string, []string, error) {
+	return func(scratch string) (string, []string, error) {
+		dir, flags, err := j.prepare(scratch)
+		if err != nil {
+			return "", nil, err
+		}
+		env, err := j.environment(dir)
+		if err != nil {
+			return "", nil, err
+		}
+		list := func(more ...string) error {
+			args := slices.Concat([]string{"go", "list", "-deps", "-buildvcs=false", "-f={{/* nothing */}}", tagsFlag(r.Build.Tags)}, flags, more, []string{j.pkg})
+			return b.goCommand(ctx, proc.Cmd{Args: args, Dir: dir, Env: env})
+		}
+		err = list()
+		if failure, ok := errors.AsType[*CompileError](err); !ok || !strings.Contains(failure.Failure.Output, "missing go.sum entry") {
+			return dir, flags, err
+		}
+		b.Log.Printf("warning: %s lacks hashes that %s needs; Go checks those modules against its checksum database instead", series.Path(r.Name, "kubelet.sum"), j.output)
+		copied := filepath.Join(scratch, "completed.mod")
+		if err := errors.Join(safefile.Copy(filepath.Join(dir, "go.mod"), copied), safefile.Copy(filepath.Join(dir, "go.sum"), filepath.Join(scratch, "completed.sum"))); err != nil {
+			return "", nil, err
+		}
+		if err := list("-mod=mod", "-modfile="+copied); err != nil {
+			return "", nil, err
+		}
+		// With the locked requirements back in place, the build refuses a module that Go picked by itself.
+		return dir, append(flags, "-modfile="+copied), safefile.Copy(filepath.Join(dir, "go.mod"), copied)
+	}
 }
 
 // stagedPackages lists the staging packages that tree changes and keeps.

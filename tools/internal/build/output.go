@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
@@ -15,21 +16,27 @@ import (
 // Architectures are those for which upstream releases a Linux kubelet.
 var Architectures = []string{"amd64", "arm64", "ppc64le", "s390x"}
 
-// Output is a kubelet in a branch's output directory.
+// Output is a binary in a branch's output directory.
 type Output struct {
-	Branch     string         `json:"branch"`
-	Path       string         `json:"path"`
-	Version    string         `json:"version"`
-	Arch       string         `json:"arch"`
-	Deviations []string       `json:"deviations,omitempty"`
-	Source     *source.Origin `json:"source,omitempty"`
+	Branch     string           `json:"branch"`
+	Component  series.Component `json:"component"`
+	Path       string           `json:"path"`
+	Version    string           `json:"version"`
+	Arch       string           `json:"arch"`
+	Deviations []string         `json:"deviations,omitempty"`
+	Source     *source.Origin   `json:"source,omitempty"`
 }
 
 // WriteKubelet builds the patched or the stock kubelet, and copies it to the output directory dir.
 func (b *Builder) WriteKubelet(ctx context.Context, r *repo.Release, stock bool, arch, dir string) (Output, error) {
-	entries, label, name := r.Entries, "patched", "kubelet"
+	return b.WriteComponent(ctx, r, series.Kubelet, stock, arch, dir)
+}
+
+// WriteComponent is like WriteKubelet, for any component.
+func (b *Builder) WriteComponent(ctx context.Context, r *repo.Release, c series.Component, stock bool, arch, dir string) (Output, error) {
+	entries, label, name := r.Entries, "patched", string(c)
 	if stock {
-		entries, label, name = nil, "stock", "kubelet.stock"
+		entries, label, name = nil, "stock", name+".stock"
 	}
 	if arch != runtime.GOARCH {
 		name = filepath.Join(arch, name)
@@ -38,12 +45,12 @@ func (b *Builder) WriteKubelet(ctx context.Context, r *repo.Release, stock bool,
 	if err != nil {
 		return Output{}, err
 	}
-	binary, err := b.Kubelet(ctx, r, tree, label, arch)
+	binary, err := b.Component(ctx, r, tree, c, label, arch)
 	if err != nil {
 		return Output{}, err
 	}
-	k := Output{r.Name, filepath.Join(dir, name), r.Version(tree), arch, r.Build.Deviations, r.Source.Origin()}
-	return k, safefile.Copy(binary, k.Path)
+	out := Output{r.Name, c, filepath.Join(dir, name), r.Version(tree), arch, r.Build.Deviations, r.Source.Origin()}
+	return out, safefile.Copy(binary, out.Path)
 }
 
 // Patched is the release's Whole tree, with the series applied.

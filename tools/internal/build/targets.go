@@ -11,32 +11,49 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
 // Kubelet builds the kubelet of a tree and returns its path in the cache. The
 // label, such as "stock", is for progress. An empty arch means this machine's.
 func (b *Builder) Kubelet(ctx context.Context, r *repo.Release, tree *patch.Tree, label, arch string) (string, error) {
-	if arch != "" && arch != runtime.GOARCH && r.Build.Cgo && os.Getenv("CC") == "" {
+	return b.Component(ctx, r, tree, series.Kubelet, label, arch)
+}
+
+// UsesCgo reports whether a component is built with cgo. Upstream links all but the kubelet statically.
+func UsesCgo(r *repo.Release, c series.Component) bool { return c == series.Kubelet && r.Build.Cgo }
+
+// Component is like Kubelet, for any component.
+func (b *Builder) Component(ctx context.Context, r *repo.Release, tree *patch.Tree, c series.Component, label, arch string) (string, error) {
+	if arch != "" && arch != runtime.GOARCH && UsesCgo(r, c) && os.Getenv("CC") == "" {
 		return "", fault.HostLacks("branch %s builds with cgo, so %s needs a C cross compiler; name one in CC", r.Name, arch)
 	}
-	return b.command(ctx, r, tree, "kubelet", fmt.Sprintf("building the %s %s kubelet", label, r.Name), arch)
+	if len(tree.Touched()) > 0 {
+		b.warnOfOlderGo(ctx, r)
+	}
+	return b.command(ctx, r, tree, c, fmt.Sprintf("building the %s %s %s", label, r.Name, c), arch)
 }
 
 // APIServer builds a release's stock kube-apiserver.
 func (b *Builder) APIServer(ctx context.Context, r *repo.Release) (string, error) {
-	return b.command(ctx, r, r.Stock(), "kube-apiserver", "building kube-apiserver "+r.Base, "")
+	return b.command(ctx, r, r.Stock(), series.APIServer, "building kube-apiserver "+r.Base, "")
 }
 
-func (b *Builder) command(ctx context.Context, r *repo.Release, tree *patch.Tree, name, stage, arch string) (string, error) {
+func (b *Builder) command(ctx context.Context, r *repo.Release, tree *patch.Tree, c series.Component, stage, arch string) (string, error) {
 	flags, err := r.LinkerFlags(tree)
 	if err != nil {
 		return "", err
 	}
-	return b.compile(ctx, b.releaseJob(ctx, r, tree, job{
-		stage: stage, kind: "binaries", output: name, arch: arch, pkg: "./cmd/" + name,
+	j := b.releaseJob(ctx, r, tree, job{
+		stage: stage, kind: "binaries", output: string(c), arch: arch, pkg: c.Package(),
 		args: []string{"build", "-v", "-ldflags=" + flags, "-tags=" + strings.Join(r.Build.Tags, ",")},
-	}))
+	})
+	j.cgo = UsesCgo(r, c)
+	if c != series.Kubelet && !r.Source.Vendored {
+		j.prepare = b.withMissingHashes(ctx, r, j)
+	}
+	return b.compile(ctx, j)
 }
 
 // ErrNoTests means that a package has no test for this platform.

@@ -1,4 +1,4 @@
-// Package build compiles kubelets, their tests and the node's programs.
+// Package build compiles kubelets and the other components, their tests and the node's programs.
 package build
 
 import (
@@ -17,6 +17,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
+	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
@@ -36,6 +37,7 @@ type Builder struct {
 	once   sync.Once
 	env    map[string]string
 	envErr error
+	warned sync.Map // the bases whose Go version has had its warning
 }
 
 // goEnv is the toolchain's version and those of its settings that change a binary.
@@ -126,7 +128,7 @@ func (b *Builder) run(ctx context.Context, j job, out string) error {
 
 // goEnvironment ignores the user's GOFLAGS and workspace, which would change the result.
 func goEnvironment(cgo bool, arch string) []string {
-	return []string{repo.CgoSetting(cgo), "GOOS=linux", "GOARCH=" + arch, "GOWORK=off", "GOFLAGS=-mod=readonly"}
+	return []string{repo.CgoSetting(cgo), "GOOS=linux", "GOARCH=" + arch, "GOWORK=off", source.GoFlags("-mod=readonly")}
 }
 
 var (

@@ -16,11 +16,12 @@ import (
 func (a *app) buildCommand() *cobra.Command {
 	var stock bool
 	var arch string
+	var component series.Component
 	cmd := &cobra.Command{
 		Use:   "build BRANCH",
-		Short: "Build a branch's kubelet",
-		Long: `Build _output/BRANCH/kubelet, or kubelet.stock with --stock. A kubelet for another
-architecture goes to _output/BRANCH/ARCH/.`,
+		Short: "Build a branch's kubelet, or another component",
+		Long: `Build _output/BRANCH/kubelet, or kubelet.stock with --stock. With --component the file has
+that component's name. A binary for another architecture goes to _output/BRANCH/ARCH/.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(ctx context.Context, args []string) error {
@@ -33,7 +34,7 @@ architecture goes to _output/BRANCH/ARCH/.`,
 			}
 			built := make([]build.Output, len(releases))
 			for i, r := range releases {
-				if built[i], err = a.builder.WriteKubelet(ctx, r, stock, arch, a.outputDir(r.Name)); err != nil {
+				if built[i], err = a.builder.WriteComponent(ctx, r, component, stock, arch, a.outputDir(r.Name)); err != nil {
 					return err
 				}
 			}
@@ -47,6 +48,15 @@ architecture goes to _output/BRANCH/ARCH/.`,
 	}
 	cmd.Flags().BoolVar(&stock, "stock", false, "use the stock source, with no patches")
 	cmd.Flags().StringVar(&arch, "arch", runtime.GOARCH, "build for `ARCH`: "+strings.Join(build.Architectures, ", "))
+	componentFlag(cmd, &component)
 	a.sourceFlag(cmd)
 	return cmd
+}
+
+// componentFlag adds --component, and refuses an unknown one before the command runs.
+func componentFlag(cmd *cobra.Command, c *series.Component) {
+	names := series.ComponentNames()
+	cmd.Flags().StringVar((*string)(c), "component", string(series.Kubelet), "use the component `NAME`: "+strings.Join(names, ", "))
+	cmd.PreRunE = func(*cobra.Command, []string) error { return c.Validate() }
+	_ = cmd.RegisterFlagCompletionFunc("component", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 }

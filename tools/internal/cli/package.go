@@ -20,15 +20,16 @@ func (a *app) packageCommand() *cobra.Command {
 	var options packaging.Options
 	cmd := &cobra.Command{
 		Use:   "package BRANCH",
-		Short: "Make a deb, an rpm, an image or a tarball of a branch's kubelet",
+		Short: "Make a deb, an rpm, an image or a tarball of a branch's kubelet, or another component",
 		Long: `Build the patched kubelet and write its packages to _output/BRANCH/packages/, each with
 checksums, a CycloneDX SBOM and an in-toto provenance statement. The deb and the rpm replace
-upstream's kubelet package. The same inputs give the same bytes.`,
+upstream's kubelet package. The same inputs give the same bytes.
+With --component, kubeadm and kubectl get every format, and the others an image and a tarball.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(series.All),
 	}
 	cmd.RunE = a.action(func(ctx context.Context, args []string) error {
-		formats, err := packaging.ParseFormats(names)
+		formats, err := packaging.ParseFormats(names, options.Component)
 		if err != nil {
 			return err
 		}
@@ -69,6 +70,7 @@ upstream's kubelet package. The same inputs give the same bytes.`,
 	cmd.Flags().StringVar(&options.Arch, "arch", runtime.GOARCH, "package for `ARCH`: "+strings.Join(packaging.Architectures, ", "))
 	cmd.Flags().StringVar(&options.Maintainer, "maintainer", "kubequilt", "name this `PACKAGER` in the packages")
 	cmd.Flags().StringVar(&out, "out", "", "write to `DIR` instead of _output/BRANCH/packages")
+	componentFlag(cmd, &options.Component)
 	a.sourceFlag(cmd)
 	return cmd
 }

@@ -83,7 +83,7 @@ Exit codes: 0 done; 1 a check, test or proof failed, or a conflict needs a perso
 	addGroup(root, "Test and prove:", a.verifyCommand(), a.testCommand(), a.e2eCommand(), a.soakCommand(), a.reportCommand())
 	addGroup(root, "Change a series:",
 		a.editCommand(), a.saveCommand(), a.backportCommand(), a.amendCommand(), a.diffCommand(),
-		a.rebaseCommand(), a.branchCommand(), a.dropCommand(), a.continueCommand(), a.abortCommand(), a.portCommand())
+		a.bumpCommand(), a.rebaseCommand(), a.branchCommand(), a.dropCommand(), a.continueCommand(), a.abortCommand(), a.portCommand())
 	addGroup(root, "Keep your own repository:", a.initCommand(), a.updateCommand(), a.importCommand(), a.exportCommand(), a.ciCommand())
 	const setUp = "Set up the machine:"
 	addGroup(root, setUp, a.doctorCommand(), a.cacheCommand(), a.manCommand())

@@ -110,6 +110,11 @@ func Port(ctx context.Context, r Request) (*Outcome, error) {
 			return nil, err
 		}
 	}
+	downgrades, err := lowered(r.Source, r.Target, o.Tree)
+	if err != nil {
+		return nil, err
+	}
+	o.Conflicts = append(o.Conflicts, downgrades...)
 	switch {
 	case len(o.Conflicts) > 0:
 	case r.Checker != nil:

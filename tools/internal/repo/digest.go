@@ -29,7 +29,11 @@ func Settings(c series.Config, use Use) string {
 	case ForBinary:
 		return fmt.Sprint(b.Cgo, b.Tags) + b.Go
 	case ForReport: // unit proofs are part of a report
-		return fmt.Sprintln(b.Go, b.Cgo, b.Tags, b.TestTags)
+		text := fmt.Sprintln(b.Go, b.Cgo, b.Tags, b.TestTags)
+		if b.BareVersion {
+			text += "bareVersion"
+		}
+		return text
 	default: // ForUpdate
 		return fmt.Sprint(b.Cgo, b.Tags, b.TestTags, c.Needs.Cgroup, c.Needs.CRI)
 	}
@@ -42,10 +46,23 @@ func (r *Release) BuildDigest(tree *patch.Tree) string {
 
 // Version is what a kubelet built from tree reports.
 func (r *Release) Version(tree *patch.Tree) string {
-	if len(tree.Touched()) == 0 {
+	if len(tree.Touched()) == 0 || r.Build.BareVersion {
 		return r.Base
 	}
-	return r.Base + "+" + cmp.Or(r.Build.VersionSuffix, defaultSuffix) + "." + r.BuildDigest(tree)[:digestLength]
+	return r.Base + "+" + r.suffix(tree)
+}
+
+// Commit is the git commit that a binary built from tree reports. If its version cannot show that it is patched,
+// this does.
+func (r *Release) Commit(tree *patch.Tree) string {
+	if len(tree.Touched()) == 0 || !r.Build.BareVersion {
+		return ""
+	}
+	return r.suffix(tree)
+}
+
+func (r *Release) suffix(tree *patch.Tree) string {
+	return cmp.Or(r.Build.VersionSuffix, defaultSuffix) + "." + r.BuildDigest(tree)[:digestLength]
 }
 
 const (

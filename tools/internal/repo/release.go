@@ -95,7 +95,7 @@ func (r *Release) LinkerFlags(tree *patch.Tree) (string, error) {
 	flags := []string{"-s", "-w", "-buildid="}
 	for _, variable := range []string{
 		"gitVersion=" + r.Version(tree), "gitMajor=1", "gitMinor=" + strconv.Itoa(series.Minor(r.Name)),
-		"gitCommit=", "gitTreeState=archive", "buildDate=" + date.Format(time.RFC3339),
+		"gitCommit=" + r.Commit(tree), "gitTreeState=archive", "buildDate=" + date.Format(time.RFC3339),
 	} {
 		flags = append(flags, "-X k8s.io/client-go/pkg/version."+variable, "-X k8s.io/component-base/version."+variable)
 	}

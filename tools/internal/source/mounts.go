@@ -21,7 +21,8 @@ import (
 // Dependency is the files of one version of a module.
 type Dependency struct {
 	Files
-	Hash string
+	// Hash and ModHash are its two lines of go.sum.
+	Hash, ModHash string
 }
 
 // mounts is the module k8s.io/kubernetes, with the modules that it pins mounted at staging/src/ and vendor/.

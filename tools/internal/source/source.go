@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -146,14 +147,25 @@ func (s *Store) locate(ctx context.Context, version string) (record, error) {
 	return rec, nil
 }
 
+// GoFlags sets GOFLAGS to mode, such as -mod=mod. Of the user's own flags it keeps only -modcacherw, which cannot
+// change a binary, and without which a CI runner cannot delete the module cache.
+func GoFlags(mode string) string {
+	for flag := range strings.FieldsSeq(os.Getenv("GOFLAGS")) {
+		if strings.HasPrefix(strings.TrimLeft(flag, "-"), "modcacherw") {
+			mode += " " + flag
+		}
+	}
+	return "GOFLAGS=" + mode
+}
+
 // downloaded is a module in Go's cache.
-type downloaded struct{ Zip, Info, Sum, Error string }
+type downloaded struct{ Zip, Info, Sum, GoModSum, Error string }
 
 func (s *Store) goModDownload(ctx context.Context, v module.Version) (got downloaded, err error) {
 	out, runErr := proc.Cmd{
 		Args: []string{"go", "mod", "download", "-json", v.String()},
 		Dir:  "/", // outside any module, whose go.sum it would change
-		Env:  append(slices.Clone(s.GoEnv), "GOWORK=off", "GOFLAGS=-mod=mod", "GO111MODULE=on"),
+		Env:  append(slices.Clone(s.GoEnv), "GOWORK=off", GoFlags("-mod=mod"), "GO111MODULE=on"),
 	}.Run(ctx)
 	if err := json.Unmarshal(out, &got); err != nil {
 		return got, errors.Join(runErr, err)
@@ -177,7 +189,7 @@ func (s *Store) openDependency(ctx context.Context, v module.Version) (*Dependen
 		return nil, err
 	}
 	files, err := openModuleZip(got.Zip, v.String(), index)
-	return &Dependency{Files: files, Hash: got.Sum}, err
+	return &Dependency{Files: files, Hash: got.Sum, ModHash: got.GoModSum}, err
 }
 
 func (s *Store) download(ctx context.Context, version string) (record, error) {

@@ -10,8 +10,8 @@ import (
 )
 
 // tarball holds the files below one directory.
-func (k *Kubelet) tarball(dir string) ([]byte, error) {
-	archive, err := tarOf(dir, k.contents(Tar), k.date)
+func (bin *Binary) tarball(dir string) ([]byte, error) {
+	archive, err := tarOf(dir, bin.contents(Tar), bin.date)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // dependencies are those of upstream's package, and the C library that the binary links.
-func (k *Kubelet) dependencies(format Format) (depends, recommends []string, err error) {
+func (bin *Binary) dependencies(format Format) (depends, recommends []string, err error) {
 	named := func(inDeb, inRPM string) string {
 		if format == Deb {
 			return inDeb
@@ -21,7 +21,7 @@ func (k *Kubelet) dependencies(format Format) (depends, recommends []string, err
 	}
 	atLeast := func(name, version string) string { return name + named(" (>= "+version+")", " >= "+version) }
 
-	minor, cni := series.Minor(k.release.Name), "kubernetes-cni"
+	minor, cni := series.Minor(bin.release.Name), "kubernetes-cni"
 	switch {
 	case minor >= 28:
 		cni = atLeast(cni, "1.2.0")
@@ -29,6 +29,20 @@ func (k *Kubelet) dependencies(format Format) (depends, recommends []string, err
 		cni = atLeast(cni, "1.1.1")
 	case minor >= 24:
 		cni = atLeast(cni, "0.8.7")
+	}
+	switch {
+	case bin.Component == series.Kubeadm && minor < 30:
+		tools := "cri-tools"
+		if minor >= 28 {
+			tools = atLeast(tools, "1.28.0")
+		} else if minor >= 26 {
+			tools = atLeast(tools, "1.25.0")
+		}
+		return []string{bin.nameOf(series.Kubelet), bin.nameOf(series.Kubectl), cni, tools}, nil, nil
+	case bin.Component == series.Kubeadm && minor < 32: // later ones do not run crictl
+		return []string{atLeast("cri-tools", "1.30.0")}, nil, nil
+	case bin.Component != series.Kubelet:
+		return nil, nil, nil
 	}
 	depends = []string{atLeast("iptables", "1.4.21"), cni, "util-linux"}
 	if format == Deb {
@@ -38,7 +52,7 @@ func (k *Kubelet) dependencies(format Format) (depends, recommends []string, err
 	if minor < 33 {
 		recommends = []string{"conntrack" + named("", "-tools"), "ebtables", "ethtool", named("iproute2", "iproute"), "socat"}
 	}
-	glibc, err := neededGlibc(k.binary)
+	glibc, err := neededGlibc(bin.data)
 	if glibc != "" {
 		depends = append(depends, atLeast(named("libc6", "glibc"), glibc))
 	}

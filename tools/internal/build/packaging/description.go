@@ -6,44 +6,64 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 )
 
-const (
-	summary = "Node agent for Kubernetes clusters, with fixes"
-	// maxText is the most characters of a subject or a deviation that a package repeats.
-	maxText = 1000
-)
+// maxText is the most characters of a subject or a deviation that a package repeats.
+const maxText = 1000
 
-func (k *Kubelet) deviations() []string {
-	list := slices.Clone(k.release.Build.Deviations)
-	switch used := k.info.GoVersion; k.upstreamGo {
+var roles = map[series.Component]string{
+	series.Kubelet:           "Node agent",
+	series.Kubeadm:           "Setup and upgrade tool",
+	series.Kubectl:           "Command-line client",
+	series.Proxy:             "Service proxy",
+	series.APIServer:         "API server",
+	series.ControllerManager: "Controller manager",
+	series.Scheduler:         "Scheduler",
+}
+
+func (bin *Binary) summary() string {
+	return roles[bin.Component] + " for Kubernetes clusters, with fixes"
+}
+
+func (bin *Binary) deviations() []string {
+	list := slices.Clone(bin.release.Build.Deviations)
+	switch used := bin.info.GoVersion; bin.upstreamGo {
 	case used:
 	case "":
 		list = append(list, fmt.Sprintf("Built with %s; the source does not say which Go upstream used.", used))
 	default:
-		list = append(list, fmt.Sprintf("Built with %s; upstream released with %s.", used, k.upstreamGo))
+		list = append(list, fmt.Sprintf("Built with %s; upstream released with %s.", used, bin.upstreamGo))
 	}
-	if origin := k.release.Source.Origin(); origin != nil {
+	if origin := bin.release.Source.Origin(); origin != nil {
 		list = append(list, fmt.Sprintf("Built from the packager's own source, with content %s, and not from the pinned module.", origin.Digest))
 	}
 	return list
 }
 
 // description lists the fixes and the deviations, one per line.
-func (k *Kubelet) description() string {
-	lines := []string{fmt.Sprintf("The kubelet of Kubernetes %s. It reports its version as %s.", k.release.Base, k.Version), ""}
-	if len(k.release.Entries) == 0 {
-		lines = append(lines, "It carries no fix.")
-	} else {
-		lines = append(lines, "Fixes:")
+func (bin *Binary) description() string {
+	reports := bin.Version
+	if bin.commit != "" {
+		reports += ", and its git commit as " + bin.commit
 	}
-	for _, e := range k.release.Entries {
+	lines := []string{fmt.Sprintf("The %s of Kubernetes %s. It reports its version as %s.", bin.Component, bin.release.Base, reports), ""}
+	switch {
+	case len(bin.release.Entries) == 0:
+		lines = append(lines, "It carries no fix.")
+	case bin.Component == series.Kubelet:
+		lines = append(lines, "Fixes:")
+	default:
+		lines = append(lines, "Fixes in its source, some of which may concern other components only:")
+	}
+	for _, e := range bin.release.Entries {
 		lines = append(lines, "* "+plain(e.Fix+": "+e.Patch.Subject))
 	}
-	if len(k.Deviations) > 0 {
+	if len(bin.Deviations) > 0 {
 		lines = append(lines, "", "Differences from upstream's build:")
 	}
-	for _, deviation := range k.Deviations {
+	for _, deviation := range bin.Deviations {
 		lines = append(lines, "* "+plain(deviation))
 	}
 	return strings.Join(lines, "\n")

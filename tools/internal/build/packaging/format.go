@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
@@ -25,18 +26,25 @@ const (
 
 var formats = []Format{Deb, RPM, OCI, Tar}
 
-// ParseFormats reads the names of formats, or "all". It gives each format once.
-func ParseFormats(names []string) ([]Format, error) {
+// ParseFormats reads the names of formats, or "all" for those that the component has. It gives each format once.
+func ParseFormats(names []string, c series.Component) ([]Format, error) {
 	const choices = "deb, rpm, oci, tar or all"
 	if len(names) == 0 {
 		return nil, fault.BadInput("--format is empty; choose %s", choices)
+	}
+	available := formats
+	if !isHostProgram(c) {
+		available = []Format{OCI, Tar}
 	}
 	for _, name := range names {
 		if name != "all" && !slices.Contains(formats, Format(name)) {
 			return nil, fault.BadInput("unknown format %q; choose %s", name, choices)
 		}
+		if name != "all" && !slices.Contains(available, Format(name)) {
+			return nil, fault.BadInput("%s runs in a container, and has no %s; choose oci or tar", c, name)
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(formats), func(f Format) bool {
+	return slices.DeleteFunc(slices.Clone(available), func(f Format) bool {
 		return !slices.Contains(names, "all") && !slices.Contains(names, string(f))
 	}), nil
 }
@@ -54,10 +62,10 @@ type Package struct {
 }
 
 // Package makes one package for dir. It returns the files, and writes none of them.
-func (k *Kubelet) Package(format Format, dir string) (Package, []safefile.Change, error) {
-	name, data, err := k.pack(format)
+func (bin *Binary) Package(format Format, dir string) (Package, []safefile.Change, error) {
+	name, data, err := bin.pack(format)
 	if err != nil {
-		return Package{}, nil, fmt.Errorf("branch %s: making the %s package: %w", k.release.Name, format, err)
+		return Package{}, nil, fmt.Errorf("branch %s: making the %s package: %w", bin.release.Name, format, err)
 	}
 	path := filepath.Join(dir, name)
 	p := Package{
@@ -65,13 +73,13 @@ func (k *Kubelet) Package(format Format, dir string) (Package, []safefile.Change
 		Checksums: path + ".sha256", SBOM: path + ".cdx.json", Provenance: path + ".intoto.json",
 	}
 	if format == OCI {
-		p.Image = k.imageName()
+		p.Image = bin.imageName()
 	}
-	sbom, err := k.sbom(name, p.SHA256)
+	sbom, err := bin.sbom(name, p.SHA256)
 	if err != nil {
 		return Package{}, nil, err
 	}
-	provenance, err := json.MarshalIndent(k.provenance(format, name, p.SHA256), "", "  ")
+	provenance, err := json.MarshalIndent(bin.provenance(format, name, p.SHA256), "", "  ")
 	if err != nil {
 		return Package{}, nil, err
 	}
@@ -83,16 +91,16 @@ func (k *Kubelet) Package(format Format, dir string) (Package, []safefile.Change
 	return p, append(files, safefile.Change{Path: p.Checksums, Data: sums.Bytes()}), nil
 }
 
-func (k *Kubelet) pack(format Format) (name string, data []byte, err error) {
-	stem := fmt.Sprintf("%s-%s-linux-%s", packageName, k.tag(), k.Arch)
+func (bin *Binary) pack(format Format) (name string, data []byte, err error) {
+	stem := fmt.Sprintf("%s-%s-linux-%s", bin.name(), bin.tag(), bin.Arch)
 	switch format {
 	case OCI:
-		data, err = k.image()
+		data, err = bin.image()
 		return stem + ".oci.tar", data, err
 	case Tar:
-		data, err = k.tarball(stem)
+		data, err = bin.tarball(stem)
 		return stem + ".tar.gz", data, err
 	default:
-		return k.native(format)
+		return bin.native(format)
 	}
 }

@@ -2,7 +2,7 @@ package packaging
 
 import (
 	"bytes"
-	_ "embed" // for the scripts
+	"embed"
 	"errors"
 	"os"
 	"path/filepath"
@@ -14,30 +14,32 @@ import (
 	"github.com/goreleaser/nfpm/v2/rpm"
 )
 
-var (
-	//go:embed files/installed.sh
-	installedScript []byte
-	//go:embed files/removing.sh
-	removingScript []byte
-)
+//go:embed files/*.sh
+var scripts embed.FS
 
 // native makes a deb or an rpm.
-func (k *Kubelet) native(format Format) (name string, data []byte, err error) {
+func (bin *Binary) native(format Format) (name string, data []byte, err error) {
 	info := &nfpm.Info{
-		Name: packageName, Version: k.upstreamVersion(), Release: k.revision(), VersionSchema: "none",
-		Arch: k.Arch, Platform: "linux", Section: "net", Priority: "optional",
-		Maintainer: k.Maintainer, Homepage: homepage, License: license,
-		Description: k.description(), MTime: k.date, DisableGlobbing: true,
+		Name: bin.name(), Version: bin.upstreamVersion(), Release: bin.revision(), VersionSchema: "none",
+		Arch: bin.Arch, Platform: "linux", Section: "net", Priority: "optional",
+		Maintainer: bin.Maintainer, Homepage: homepage, License: license,
+		Description: bin.description(), MTime: bin.date, DisableGlobbing: true,
 	}
 	var packager nfpm.Packager = deb.Default
 	if format == RPM {
 		packager = rpm.DefaultRPM
-		info.RPM.Summary, info.RPM.BuildHost = summary, "localhost" // otherwise nfpm writes this machine's name
+		info.RPM.Summary, info.RPM.BuildHost = bin.summary(), "localhost" // otherwise nfpm writes this machine's name
 	} else {
-		info.Description = summary + "\n" + info.Description
+		info.Description = bin.summary() + "\n" + info.Description
 	}
-	if info.Depends, info.Recommends, err = k.dependencies(format); err != nil {
+	if info.Depends, info.Recommends, err = bin.dependencies(format); err != nil {
 		return "", nil, err
+	}
+	if upstream := string(bin.Component); bin.displacesUpstream(format) {
+		info.Conflicts, info.Provides = []string{upstream}, []string{upstream + " = " + bin.PackageVersion()}
+		if format == Deb {
+			info.Replaces, info.Provides = []string{upstream}, []string{upstream + " (= " + bin.PackageVersion() + ")"}
+		}
 	}
 
 	scratch, err := os.MkdirTemp("", "kubequilt-package-")
@@ -45,8 +47,13 @@ func (k *Kubelet) native(format Format) (name string, data []byte, err error) {
 		return "", nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	if err := stage(info, k.contents(format), scratch); err != nil {
+	if err := stage(info, bin.contents(format), scratch); err != nil {
 		return "", nil, err
+	}
+	if bin.managesService(format) {
+		if info.Scripts, err = stageScripts(format, scratch); err != nil {
+			return "", nil, err
+		}
 	}
 	var out bytes.Buffer
 	if err := packager.Package(nfpm.WithDefaults(info), &out); err != nil {
@@ -55,7 +62,7 @@ func (k *Kubelet) native(format Format) (name string, data []byte, err error) {
 	return packager.ConventionalFileName(info), out.Bytes(), nil
 }
 
-// stage adds the files and the scripts to info. nfpm reads them only from a disk.
+// stage adds the files to info. nfpm reads them only from a disk.
 func stage(info *nfpm.Info, contents []file, scratch string) error {
 	for i, f := range contents {
 		content := &files.Content{Destination: "/" + f.path, Type: files.TypeDir, FileInfo: &files.ContentFileInfo{Mode: f.mode.Perm(), MTime: info.MTime}}
@@ -71,6 +78,15 @@ func stage(info *nfpm.Info, contents []file, scratch string) error {
 			return err
 		}
 	}
-	info.Scripts = nfpm.Scripts{PostInstall: filepath.Join(scratch, "installed"), PreRemove: filepath.Join(scratch, "removing")}
-	return errors.Join(os.WriteFile(info.Scripts.PostInstall, installedScript, 0o600), os.WriteFile(info.Scripts.PreRemove, removingScript, 0o600))
+	return nil
+}
+
+// stageScripts writes out the scripts that look after the kubelet's service.
+func stageScripts(format Format, scratch string) (nfpm.Scripts, error) {
+	at := func(name string) string { return filepath.Join(scratch, "files", name) }
+	staged := nfpm.Scripts{PostInstall: at("deb-postinst.sh"), PreRemove: at("deb-prerm.sh"), PostRemove: at("deb-postrm.sh")}
+	if format == RPM {
+		staged = nfpm.Scripts{PostInstall: at("rpm-post.sh"), PreRemove: at("rpm-preun.sh")}
+	}
+	return staged, os.CopyFS(scratch, scripts)
 }

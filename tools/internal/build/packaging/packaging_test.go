@@ -23,8 +23,8 @@ func TestPlain(t *testing.T) {
 }
 
 func TestPrereleaseVersion(t *testing.T) {
-	k := Kubelet{release: &repo.Release{Branch: &series.Branch{Config: series.Config{Base: "v1.38.0-rc.1", Revision: 2}}}}
-	if got, want := k.PackageVersion(), "1.38.0~rc.1+kubequilt-2"; got != want {
+	bin := Binary{release: &repo.Release{Branch: &series.Branch{Config: series.Config{Base: "v1.38.0-rc.1", Revision: 2}}}}
+	if got, want := bin.PackageVersion(), "1.38.0~rc.1+kubequilt-2"; got != want {
 		t.Errorf("the version is %s, want %s", got, want)
 	}
 }

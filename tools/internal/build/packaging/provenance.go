@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"strings"
 
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 )
@@ -33,13 +34,14 @@ type definition struct {
 }
 
 type request struct {
-	Branch     string `json:"branch"`
-	Base       string `json:"base"`
-	Revision   int    `json:"revision"`
-	Format     Format `json:"format"`
-	Arch       string `json:"arch"`
-	Maintainer string `json:"maintainer"`
-	Epoch      int64  `json:"sourceDateEpoch"`
+	Branch     string           `json:"branch"`
+	Component  series.Component `json:"component"`
+	Base       string           `json:"base"`
+	Revision   int              `json:"revision"`
+	Format     Format           `json:"format"`
+	Arch       string           `json:"arch"`
+	Maintainer string           `json:"maintainer"`
+	Epoch      int64            `json:"sourceDateEpoch"`
 }
 
 type toolchain struct {
@@ -61,28 +63,28 @@ func sha256Resource(name, sum string) resource {
 }
 
 // provenance says how the package that has this name and digest was made.
-func (k *Kubelet) provenance(format Format, name, sum string) statement {
-	r := k.release
-	flags := map[string]string{"-ldflags": k.linkerFlags} // with -trimpath Go does not record them
-	for _, setting := range k.info.Settings {
+func (bin *Binary) provenance(format Format, name, sum string) statement {
+	r := bin.release
+	flags := map[string]string{"-ldflags": bin.linkerFlags} // with -trimpath Go does not record them
+	for _, setting := range bin.info.Settings {
 		flags[setting.Key] = setting.Value
 	}
 	s := statement{Type: "https://in-toto.io/Statement/v1", PredicateType: "https://slsa.dev/provenance/v1", Subject: []resource{sha256Resource(name, sum)}}
 	s.Predicate.BuildDefinition = definition{
 		BuildType:    homepage + "/blob/main/docs/packages.md#provenance",
-		External:     request{r.Name, r.Base, r.Revision, format, k.Arch, k.Maintainer, k.date.Unix()},
-		Internal:     toolchain{k.info.GoVersion, k.upstreamGo, flags, k.Deviations},
-		Dependencies: k.inputs(),
+		External:     request{r.Name, bin.Component, r.Base, r.Revision, format, bin.Arch, bin.Maintainer, bin.date.Unix()},
+		Internal:     toolchain{bin.info.GoVersion, bin.upstreamGo, flags, bin.Deviations},
+		Dependencies: bin.inputs(),
 	}
 	s.Predicate.RunDetails.Builder.ID = homepage
-	s.Predicate.RunDetails.Byproducts = []resource{sha256Resource(binaryPath, k.digest)}
+	s.Predicate.RunDetails.Byproducts = []resource{sha256Resource(bin.pathOf(bin.Component)[1:], bin.digest)}
 	return s
 }
 
 // inputs are the source, the patches in their order, and the lock.
-func (k *Kubelet) inputs() []resource {
-	r := k.release
-	list := []resource{k.source()}
+func (bin *Binary) inputs() []resource {
+	r := bin.release
+	list := []resource{bin.source()}
 	for _, e := range r.Entries {
 		// As the tool writes it, so that line endings and mail headers change nothing.
 		list = append(list, sha256Resource(e.File(), cache.Digest(e.Patch.Format())))
@@ -94,8 +96,8 @@ func (k *Kubelet) inputs() []resource {
 	return append(list, sha256Resource(dir+"/kubelet.mod", cache.Digest(r.Lock.Mod)), sha256Resource(dir+"/kubelet.sum", cache.Digest(r.Lock.Sum)))
 }
 
-func (k *Kubelet) source() resource {
-	r := k.release
+func (bin *Binary) source() resource {
+	r := bin.release
 	if origin := r.Source.Origin(); origin != nil {
 		return resource{Name: "source", Digest: map[string]string{"kubequiltTree": origin.Digest}}
 	}

@@ -16,13 +16,17 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 )
 
-// sbom describes the kubelet in the package that has this name and digest.
-func (k *Kubelet) sbom(name, sum string) ([]byte, error) {
-	goVersion, _, _ := strings.Cut(strings.TrimPrefix(k.info.GoVersion, "go"), " ") // experiments follow it
+// sbom describes the binary in the package that has this name and digest.
+func (bin *Binary) sbom(name, sum string) ([]byte, error) {
+	goVersion, _, _ := strings.Cut(strings.TrimPrefix(bin.info.GoVersion, "go"), " ") // experiments follow it
 	components := []cdx.Component{library(&debug.Module{Path: "stdlib", Version: goVersion})}
-	for _, m := range k.info.Deps {
+	for _, m := range bin.info.Deps {
 		components = append(components, library(m))
 	}
+	// Scanners match advisories against this list, and not against the pedigree.
+	base := library(&debug.Module{Path: source.Module, Version: bin.release.Base})
+	base.BOMRef, base.Description = source.Module, "The release that the patches apply to."
+	components = append(components, base)
 	var refs []string
 	for _, c := range components {
 		refs = append(refs, c.BOMRef)
@@ -30,32 +34,32 @@ func (k *Kubelet) sbom(name, sum string) ([]byte, error) {
 
 	bom := cdx.NewBOM()
 	bom.SerialNumber = uuid.NewSHA1(uuid.NameSpaceURL, []byte(homepage+"/"+sum)).URN()
-	bom.Metadata = &cdx.Metadata{Timestamp: k.date.Format(time.RFC3339), Component: &cdx.Component{
-		BOMRef: packageName, Type: cdx.ComponentTypeApplication, Name: packageName, Version: k.Version, Description: summary,
-		PackageURL:         moduleURL(source.Module, k.Version) + "#cmd/kubelet",
-		Hashes:             sha256Hashes(k.digest),
+	bom.Metadata = &cdx.Metadata{Timestamp: bin.date.Format(time.RFC3339), Component: &cdx.Component{
+		BOMRef: bin.name(), Type: cdx.ComponentTypeApplication, Name: bin.name(), Version: bin.Version, Description: bin.summary(),
+		PackageURL:         moduleURL(source.Module, bin.Version) + "#cmd/" + string(bin.Component),
+		Hashes:             sha256Hashes(bin.digest),
 		Licenses:           &cdx.Licenses{{License: &cdx.License{ID: license}}},
-		Pedigree:           k.pedigree(),
+		Pedigree:           bin.pedigree(),
 		ExternalReferences: &[]cdx.ExternalReference{{Type: cdx.ERTypeDistribution, URL: name, Hashes: sha256Hashes(sum)}},
 	}}
 	bom.Components = &components
-	bom.Dependencies = &[]cdx.Dependency{{Ref: packageName, Dependencies: &refs}}
+	bom.Dependencies = &[]cdx.Dependency{{Ref: bin.name(), Dependencies: &refs}}
 	var out bytes.Buffer
 	err := cdx.NewBOMEncoder(&out, cdx.BOMFileFormatJSON).SetPretty(true).EncodeVersion(bom, cdx.SpecVersion1_6)
 	return out.Bytes(), err
 }
 
-// pedigree is the base and the patches that make the kubelet from it.
-func (k *Kubelet) pedigree() *cdx.Pedigree {
-	base := library(&debug.Module{Path: source.Module, Version: k.release.Base, Sum: k.release.Hash})
-	if origin := k.release.Source.Origin(); origin != nil {
+// pedigree is the base and the patches that make the binary from it.
+func (bin *Binary) pedigree() *cdx.Pedigree {
+	base := library(&debug.Module{Path: source.Module, Version: bin.release.Base, Sum: bin.release.Hash})
+	if origin := bin.release.Source.Origin(); origin != nil {
 		base.Properties = &[]cdx.Property{{Name: "kubequilt:source:digest", Value: origin.Digest}}
 	}
 	patches := []cdx.Patch{}
-	for _, e := range k.release.Entries {
+	for _, e := range bin.release.Entries {
 		patches = append(patches, pedigreePatch(e))
 	}
-	return &cdx.Pedigree{Ancestors: &[]cdx.Component{base}, Patches: &patches, Notes: k.description()}
+	return &cdx.Pedigree{Ancestors: &[]cdx.Component{base}, Patches: &patches, Notes: bin.description()}
 }
 
 func pedigreePatch(e *series.Entry) cdx.Patch {

@@ -8,32 +8,34 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/safefile"
 )
 
-// Result is the packages of one kubelet.
+// Result is the packages of one component.
 type Result struct {
-	Branch         string         `json:"branch"`
-	Version        string         `json:"version"`
-	PackageVersion string         `json:"packageVersion"`
-	Arch           string         `json:"arch"`
-	Packages       []Package      `json:"packages"`
-	Deviations     []string       `json:"deviations,omitempty"`
-	Source         *source.Origin `json:"source,omitempty"`
+	Branch         string           `json:"branch"`
+	Component      series.Component `json:"component"`
+	Version        string           `json:"version"`
+	PackageVersion string           `json:"packageVersion"`
+	Arch           string           `json:"arch"`
+	Packages       []Package        `json:"packages"`
+	Deviations     []string         `json:"deviations,omitempty"`
+	Source         *source.Origin   `json:"source,omitempty"`
 }
 
 // Write writes all of a branch's packages, or none.
 func Write(ctx context.Context, b *build.Builder, r *repo.Release, options Options, formats []Format, dir string) (Result, error) {
-	k, err := Build(ctx, b, r, options)
+	bin, err := Build(ctx, b, r, options)
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{r.Name, k.Version, k.PackageVersion(), k.Arch, nil, k.Deviations, r.Source.Origin()}
+	result := Result{r.Name, bin.Component, bin.Version, bin.PackageVersion(), bin.Arch, nil, bin.Deviations, r.Source.Origin()}
 	var changes []safefile.Change
 	for _, format := range formats {
 		err := b.Log.Stage("making the "+r.Name+" "+string(format)+" package", func() error {
-			p, files, err := k.Package(format, dir)
+			p, files, err := bin.Package(format, dir)
 			result.Packages, changes = append(result.Packages, p), append(changes, files...)
 			return err
 		})

@@ -52,7 +52,7 @@ func list(ctx context.Context, known string) ([]string, error) {
 	out, err := proc.Cmd{
 		Args: []string{"go", "list", "-m", "-e", "-versions", "-retracted", "-json", source.Module + "@" + known},
 		Dir:  "/", // outside any module
-		Env:  []string{"GOWORK=off", "GOFLAGS=-mod=mod", "GO111MODULE=on"},
+		Env:  []string{"GOWORK=off", source.GoFlags("-mod=mod"), "GO111MODULE=on"},
 	}.Run(ctx)
 	if err != nil {
 		return nil, fault.HostLacks("cannot list the versions of %s; check the network and `go env GOPROXY`:\n%w", source.Module, err)

@@ -14,6 +14,7 @@ import (
 
 	xmodule "golang.org/x/mod/module"
 
+	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
@@ -45,7 +46,7 @@ func (c *Checker) list(ctx context.Context, into listing, tags, paths []string) 
 		return err
 	}
 	run := func(args ...string) ([]byte, error) {
-		dir, env := m.dir, []string{"GOFLAGS=-mod=mod"}
+		dir, env := m.dir, []string{source.GoFlags("-mod=mod")}
 		switch {
 		case m.dir == "":
 			dir = scratch

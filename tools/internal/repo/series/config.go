@@ -21,11 +21,12 @@ type Config struct {
 	Base string `yaml:"base"`
 	Hash string `yaml:"hash"`
 	// Released is the base's date, which the kubelet reports as its build date.
-	Released time.Time           `yaml:"released,omitempty"`
-	Revision int                 `yaml:"revision"`
-	Build    BuildSettings       `yaml:"build"`
-	Needs    Needs               `yaml:"needs,omitempty"`
-	Omitted  map[string]Omission `yaml:"omitted,omitempty"`
+	Released time.Time                     `yaml:"released,omitempty"`
+	Revision int                           `yaml:"revision"`
+	Build    BuildSettings                 `yaml:"build"`
+	Needs    Needs                         `yaml:"needs,omitempty"`
+	Packages map[Component]PackageSettings `yaml:"packages,omitempty"`
+	Omitted  map[string]Omission           `yaml:"omitted,omitempty"`
 }
 
 // BuildSettings say how a branch's kubelet is compiled.
@@ -38,6 +39,8 @@ type BuildSettings struct {
 	TestTags map[string][]string `yaml:"testTags,omitempty"`
 	// VersionSuffix is the word after the + of a patched kubelet's version.
 	VersionSuffix string `yaml:"versionSuffix,omitempty"`
+	// BareVersion makes patched binaries report the base's version, for tools that compare versions as text.
+	BareVersion bool `yaml:"bareVersion,omitempty"`
 	// Deviations are the ways in which the build differs from upstream's.
 	Deviations []string `yaml:"deviations,omitempty"`
 }
@@ -137,7 +140,7 @@ func (c Config) validate(branch string) error {
 			return fmt.Errorf("omitted.%s: %w", fix, err)
 		}
 	}
-	return nil
+	return validatePackages(c.Packages)
 }
 
 // Validate refuses an omission with an unknown status or no reason.

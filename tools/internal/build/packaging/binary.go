@@ -1,4 +1,4 @@
-// Package packaging turns a built kubelet into packages, each with checksums,
+// Package packaging turns a built component into packages, each with checksums,
 // an SBOM and provenance. No output depends on the clock, a path or the user.
 package packaging
 
@@ -19,14 +19,14 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
+	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
 const (
-	packageName = "kubelet"
-	homepage    = "https://github.com/kubequilt/kubequilt"
-	license     = "Apache-2.0"
+	homepage = "https://github.com/kubequilt/kubequilt"
+	license  = "Apache-2.0"
 )
 
 // Architectures are those that can be packaged.
@@ -34,12 +34,13 @@ var Architectures = []string{"amd64", "arm64"}
 
 // Options are the packager's choices.
 type Options struct {
+	Component  series.Component
 	Arch       string
 	Maintainer string
 }
 
-// Kubelet is a patched kubelet, with all that its packages say about it.
-type Kubelet struct {
+// Binary is a patched component, with all that its packages say about it.
+type Binary struct {
 	Options
 	// Version is what the binary reports.
 	Version string
@@ -47,13 +48,14 @@ type Kubelet struct {
 	Deviations []string
 
 	release     *repo.Release
-	binary      []byte
-	digest      string // of binary
+	data        []byte
+	digest      string // of data
 	info        *buildinfo.BuildInfo
 	license     []byte // nil if the source has none
 	date        time.Time
 	upstreamGo  string
 	linkerFlags string
+	commit      string // what it reports as its git commit
 }
 
 // Check refuses what cannot be packaged. It compiles nothing.
@@ -61,7 +63,7 @@ func Check(r *repo.Release, o Options) error {
 	if !slices.Contains(Architectures, o.Arch) {
 		return fault.BadInput("there are no packages for the architecture %q; choose one of: %s", o.Arch, strings.Join(Architectures, ", "))
 	}
-	if r.Build.Cgo && o.Arch != runtime.GOARCH {
+	if build.UsesCgo(r, o.Component) && o.Arch != runtime.GOARCH {
 		return fault.BadInput("branch %s builds with cgo, so it cannot be packaged for %s here; run this on an %[2]s machine", r.Name, o.Arch)
 	}
 	if o.Maintainer == "" || o.Maintainer != plain(o.Maintainer) {
@@ -74,53 +76,53 @@ func Check(r *repo.Release, o Options) error {
 	return err
 }
 
-// Build compiles the patched kubelet of a release that has passed Check.
-func Build(ctx context.Context, b *build.Builder, r *repo.Release, o Options) (*Kubelet, error) {
+// Build compiles the patched component of a release that has passed Check.
+func Build(ctx context.Context, b *build.Builder, r *repo.Release, o Options) (*Binary, error) {
 	tree, err := r.Patched()
 	if err != nil {
 		return nil, err
 	}
-	path, err := b.Kubelet(ctx, r, tree, "patched", o.Arch)
+	path, err := b.Component(ctx, r, tree, o.Component, "patched", o.Arch)
 	if err != nil {
 		return nil, err
 	}
-	k := &Kubelet{Options: o, Version: r.Version(tree), release: r}
-	if k.binary, err = os.ReadFile(path); err != nil {
+	bin := &Binary{Options: o, Version: r.Version(tree), commit: r.Commit(tree), release: r}
+	if bin.data, err = os.ReadFile(path); err != nil {
 		return nil, err
 	}
-	k.digest = cache.Digest(k.binary)
-	if k.info, err = buildinfo.Read(bytes.NewReader(k.binary)); err != nil {
+	bin.digest = cache.Digest(bin.data)
+	if bin.info, err = buildinfo.Read(bytes.NewReader(bin.data)); err != nil {
 		return nil, fmt.Errorf("reading the modules of %s: %w", path, err)
 	}
-	if k.license, err = fs.ReadFile(r.Source, "LICENSE"); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if bin.license, err = fs.ReadFile(r.Source, "LICENSE"); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if k.date, err = r.BuildDate(); err != nil {
+	if bin.date, err = r.BuildDate(); err != nil {
 		return nil, err
 	}
-	if k.linkerFlags, err = r.LinkerFlags(tree); err != nil {
+	if bin.linkerFlags, err = r.LinkerFlags(tree); err != nil {
 		return nil, err
 	}
 	versions, err := b.GoVersions(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	k.upstreamGo = versions.Upstream
-	k.Deviations = k.deviations()
-	return k, nil
+	bin.upstreamGo = versions.Upstream
+	bin.Deviations = bin.deviations()
+	return bin, nil
 }
 
 // PackageVersion is the version of the deb and the rpm, such as 1.37.3+kubequilt-1.
-func (k *Kubelet) PackageVersion() string { return k.upstreamVersion() + "-" + k.revision() }
+func (bin *Binary) PackageVersion() string { return bin.upstreamVersion() + "-" + bin.revision() }
 
 // upstreamVersion is the part that dpkg and rpm compare first. Its suffix sorts it above any package revision of
 // the base, and below the next release. It leaves out the branch's versionSuffix, because changing that would
 // upset the order.
-func (k *Kubelet) upstreamVersion() string {
-	return strings.ReplaceAll(strings.TrimPrefix(k.release.Base, "v"), "-", "~") + "+kubequilt"
+func (bin *Binary) upstreamVersion() string {
+	return strings.ReplaceAll(strings.TrimPrefix(bin.release.Base, "v"), "-", "~") + "+kubequilt"
 }
 
-func (k *Kubelet) revision() string { return strconv.Itoa(k.release.Revision) }
+func (bin *Binary) revision() string { return strconv.Itoa(bin.release.Revision) }
 
 // tag is the version for images and tarballs. An image's tag cannot hold + or ~.
-func (k *Kubelet) tag() string { return k.release.Base + "-kubequilt." + k.revision() }
+func (bin *Binary) tag() string { return bin.release.Base + "-kubequilt." + bin.revision() }
