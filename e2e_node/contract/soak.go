@@ -60,6 +60,8 @@ type SoakResult struct {
 type SoakCounts struct {
 	PodsCreated int `json:"podsCreated"`
 	PodsRan     int `json:"podsRan"`
+	// PodsWaited were seen to wait for devices.
+	PodsWaited int `json:"podsWaited"`
 	// PodsRejected ended before they ran, with an excuse.
 	PodsRejected int `json:"podsRejected"`
 	// DeviceHolders and CPUHolders are the running containers with a device or an

@@ -36,6 +36,9 @@ func (s *state) countHolders(counts *contract.SoakCounts, earlier []string) {
 
 // count adds a pod at which there will be no more looks.
 func (p *pod) count(counts *contract.SoakCounts) {
+	if p.hasWaited {
+		counts.PodsWaited++
+	}
 	if p.hasRun {
 		counts.PodsRan++
 	} else if p.writtenOff {

@@ -74,6 +74,7 @@ func (p *pod) readStatus(object *v1.Pod) {
 	}
 	p.status = strings.Join(strings.Fields(string(status.Phase)+" "+status.Reason+" "+status.Message), " ")
 	p.waiting = status.Phase == v1.PodPending && status.Reason == reasonWaiting
+	p.hasWaited = p.hasWaited || p.waiting
 	if p.failed = status.Phase == v1.PodFailed || status.Phase == v1.PodSucceeded; p.failed && p.alive() {
 		p.ending = p.status
 	}

@@ -2,6 +2,7 @@ package soak
 
 import (
 	"fmt"
+	"log"
 	"slices"
 	"time"
 
@@ -85,7 +86,7 @@ func (p *player) catchUp() *violation {
 		p.awaitProbe()
 	}
 	var last violation
-	var since, probed time.Time
+	var since, progressed, probed time.Time
 	for began := time.Now(); ; time.Sleep(min(max(time.Since(began)/8, lookPeriod), time.Second)) {
 		if v := p.inspect(); v != nil {
 			return v
@@ -99,12 +100,17 @@ func (p *player) catchUp() *violation {
 			return nil
 		}
 		if v.rule != last.rule || !slices.Equal(v.pods, last.pods) {
-			last, since, probed = *v, time.Now(), time.Time{}
+			since, probed = time.Now(), time.Time{}
 		}
+		if v.seen != last.seen {
+			progressed = time.Now()
+			log.Printf("not caught up: %s", v.seen)
+		}
+		last = *v
 		// Watches that back off can hide the Node from the kubelet for a minute.
 		prompt := v.invariant == noVainWait && v.rule != pastDeadline && !p.state.model.APIWasAway
 		switch waited := time.Since(since); {
-		case waited > node.Timeout || time.Since(began) > longestStep, !probed.IsZero() && time.Since(probed) > reportLag:
+		case time.Since(progressed) > node.Timeout || time.Since(began) > longestStep, !probed.IsZero() && time.Since(probed) > reportLag:
 			v.seen = fmt.Sprintf("after %v, %s", waited.Round(time.Second), v.seen)
 			return v
 		case prompt && probed.IsZero() && waited > promptness:

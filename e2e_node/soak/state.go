@@ -74,13 +74,14 @@ type pod struct {
 	crashed     bool
 
 	// What was seen.
-	known   bool // to the API server, or to the kubelet if it is static
-	listed  bool // by the pod-resources API
-	waiting bool // for devices, by its status
-	failed  bool // by its status
-	hasRun  bool
-	ending  string // why it has ended or was rejected
-	status  string // for messages
+	known     bool // to the API server, or to the kubelet if it is static
+	listed    bool // by the pod-resources API
+	waiting   bool // for devices, by its status
+	failed    bool // by its status
+	hasRun    bool
+	hasWaited bool
+	ending    string // why it has ended or was rejected
+	status    string // for messages
 
 	excuses, usedExcuses []*excuse
 	// writtenOff means that it has ended with an excuse.

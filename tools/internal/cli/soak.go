@@ -123,8 +123,8 @@ func describeSoak(t *text, r node.SoakReport) {
 	}
 	seen := r.Observed
 	t.line("steps: %s", strings.Join(kinds, ", "))
-	t.line("pods: %d created, %d ran, %d rejected with an excuse; %s found nothing running",
-		seen.PodsCreated, seen.PodsRan, seen.PodsRejected, count(seen.IdleCrashes, "crash", "crashes"))
+	t.line("pods: %d created, %d waited for devices, %d ran, %d rejected with an excuse; %s found nothing running",
+		seen.PodsCreated, seen.PodsWaited, seen.PodsRan, seen.PodsRejected, count(seen.IdleCrashes, "crash", "crashes"))
 	t.line("checked: %d device holders, %d exclusive CPU holders, %d containers across a kubelet restart",
 		seen.DeviceHolders, seen.CPUHolders, seen.Survivors)
 	for _, excuse := range slices.Sorted(maps.Keys(r.Excused)) {
