@@ -102,8 +102,9 @@ var uncured = []*excuse{
 		return p.shape.Static && !p.started() && p.shape.NeedsDevices() && s.model.APIUnseen && p.waiting &&
 			slices.ContainsFunc(plan.Plugins, func(resource string) bool { return p.shape.Names(resource) && s.model.Supplies[resource].Unhealthy })
 	}},
-	// The kubelet frees its resources as soon as it forgets the pod: https://github.com/kubernetes/kubernetes/issues/104824
-	{name: "a force-deleted pod still runs", allows: losesHold, covers: func(_ *state, p *pod) bool { return p.fate == removed }},
+	// The kubelet frees its resources as soon as it forgets the pod, even while it is starting one of
+	// its containers: https://github.com/kubernetes/kubernetes/issues/104824
+	{name: "a force-deleted pod still runs", allows: losesHold | getsNoDevice, covers: func(_ *state, p *pod) bool { return p.fate == removed }},
 }
 
 // cured are the defects of stock that the series cures. They are excused after a
