@@ -2,7 +2,6 @@ package status
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -13,28 +12,39 @@ import (
 // The releases on both sides of each end of each built-in range: a is affected, f fixed, n not affected, ? unknown.
 const (
 	always      = "1.17.17:? 1.18.0:a 1.37.3:a 1.37.4:?"
+	from127     = "1.17.17:? 1.18.0:n 1.20.15:n 1.21.0:? 1.26.15:? 1.27.0:a 1.37.3:a 1.37.4:?"
 	healthCheck = "1.17.17:? 1.18.0:n 1.23.17:n 1.24.0:? 1.24.17:? 1.25.0:n 1.25.9:n 1.25.10:a 1.26.0:n 1.26.4:n 1.26.5:a 1.27.0:n 1.27.1:n 1.27.2:a 1.37.4:? "
 	sinceCheck  = healthCheck + "1.25.16:a 1.26.15:a 1.37.3:a"
 )
 
 var ends = map[string]string{
+	"allocation-state-damaged":     from127,
 	"cpu-checkpoint-atomic":        always,
 	"cpu-empty-pool-restart":       "1.17.17:? 1.18.0:n 1.31.14:n 1.32.0:a 1.37.3:a 1.37.4:?",
 	"cpu-full-cores-restart":       "1.17.17:? 1.18.0:n 1.21.14:n 1.22.0:? 1.27.2:? 1.27.3:a 1.36.8:a 1.36.9:? 1.37.0:f 1.37.3:f 1.37.4:?",
+	"cpu-full-cores-reuse":         "1.17.17:? 1.18.0:n 1.21.14:n 1.22.0:? 1.27.2:? 1.27.3:a 1.37.3:a 1.37.4:?",
 	"cpu-restart":                  "1.17.17:? 1.18.0:a 1.18.3:a 1.18.4:a 1.20.2:a 1.20.3:? 1.26.15:? 1.27.0:f 1.37.3:f 1.37.4:?",
 	"cpu-restart-shared":           "1.17.17:? 1.18.0:n 1.20.2:n 1.20.3:? 1.26.15:? 1.27.0:a 1.37.3:a 1.37.4:?",
 	"device-allocation-race":       "1.17.17:? 1.18.0:n 1.18.20:n 1.19.0:a 1.29.6:a 1.29.7:? 1.30.0-rc.1:? 1.30.0:f 1.37.3:f 1.37.4:?",
 	"device-checkpoint-missing":    always,
+	"device-checkpoint-order":      always,
 	"device-checkpoint-unreadable": always,
 	"device-checkpoint-v1":         "1.17.17:? 1.18.0:n 1.19.16:n 1.20.0:a 1.20.2:a 1.20.3:? 1.22.17:? 1.23.0:f 1.30.14:f 1.31.0:a 1.37.3:a 1.37.4:?",
 	"device-hints-deadlock":        "1.17.17:? 1.18.0:n 1.18.20:n 1.19.0:? 1.19.16:? 1.20.0:a 1.37.3:a 1.37.4:?",
 	"device-reservation-race":      always,
 	"device-reuse-race":            always,
 	"device-vanished-panic":        "1.17.17:? 1.18.0:n 1.33.13:n 1.34.0:a 1.37.3:a 1.37.4:?",
-	"memory-init-restart":          "1.17.17:? 1.18.0:n 1.20.15:n 1.21.0:? 1.26.15:? 1.27.0:a 1.37.3:a 1.37.4:?",
+	"machine-changed":              always,
+	"memory-checkpoint-atomic":     from127,
+	"memory-init-restart":          from127,
+	"pinning-state-damaged":        always,
+	"plugin-same-socket":           "1.17.17:? 1.18.0:n 1.20.2:n 1.20.3:? 1.26.15:? 1.27.0:a 1.36.8:a 1.36.9:? 1.37.2:? 1.37.3:a 1.37.4:?",
+	"pod-level-restart":            "1.17.17:? 1.18.0:n 1.35.12:n 1.36.0:a 1.37.3:a 1.37.4:?",
+	"pod-resources-startup":        always,
 	"retryable-admission":          always,
 	"running-container-detection":  healthCheck + "1.25.13:a 1.25.14:f 1.25.16:f 1.26.8:a 1.26.9:f 1.26.15:f 1.27.5:a 1.27.6:f 1.37.3:f",
 	"running-pod-detection":        sinceCheck,
+	"running-pod-readmission":      always,
 	"runtime-list-retry":           sinceCheck,
 	"stale-active-pods":            "1.17.17:? 1.18.0:a 1.20.2:a 1.20.3:? 1.26.15:? 1.27.0:n 1.31.14:n 1.32.0:a 1.37.3:a 1.37.4:?",
 	"stale-holders-at-startup":     always,
@@ -60,11 +70,7 @@ func TestEndsOfBuiltInRanges(t *testing.T) {
 		}
 		for item := range strings.FieldsSeq(ends[fix]) {
 			version, want, _ := strings.Cut(item, ":")
-			release, err := OfRelease(repo, "v"+version)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if got := release.Fixes[slices.Index(fixes, fix)].Status; got != states[want] {
+			if got := ranges.At("v" + version).Status; got != states[want] {
 				t.Errorf("%s: v%s is %s, want %s", fix, version, got, states[want])
 			}
 		}

@@ -1,0 +1,12 @@
+# Which upstream releases have this defect. See docs/formats.md.
+- from: v1.18.0
+  to: v1.21
+  status: not-affected
+  reason: The option full-pcpus-only exists only from 1.22.
+  read: [v1.18.1, v1.18.20, v1.20.2]
+- from: v1.27.3
+  to: v1.37.3
+  status: affected
+  reason: With full-pcpus-only, the check for free cores leaves out those that an init container hands on.
+  run: [v1.37.3]
+  read: [v1.27.3, v1.27.16, v1.28.15, v1.29.6, v1.30.14, v1.31.14, v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8]
