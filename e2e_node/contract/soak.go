@@ -12,9 +12,8 @@ type Soak struct {
 	// that is rejected while the plugin is away then breaks an invariant too.
 	// A kubelet that has the metrics of retryable-admission makes that promise itself.
 	PodsWait bool `json:"podsWait"`
-	// RejectsEarly admits that the kubelet rejects a pod whose plugin is late, as
-	// stock does. That is then excused, even if the pod has run.
-	RejectsEarly bool `json:"rejectsEarly,omitempty"`
+	// Fixes are those that a patched kubelet carries. They decide which defects are excused.
+	Fixes []string `json:"fixes,omitempty"`
 	// List, if set, is played in place of the seed's steps. Each entry is the Text of a SoakStep.
 	List []string `json:"list,omitempty"`
 	// ShrinkSeconds is how long to look for fewer steps that break the same invariant.

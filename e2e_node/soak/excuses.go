@@ -111,7 +111,8 @@ var uncured = []*excuse{
 // roll to stock, and on a kubelet that does not claim the cure.
 var cured = []*excuse{
 	{name: "stock rejects a pod whose plugin is late", allows: rejection, ending: forWantOfDevices, covers: func(s *state, p *pod) bool {
-		return s.inDoubt(p) && (s.model.RolledBack || s.rejectsEarly || !s.podsWait && !p.hasRun)
+		patched := len(s.fixes) > 0 // on a branch that cannot carry the cure
+		return s.inDoubt(p) && (s.model.RolledBack || !s.podsWait && (patched || !p.hasRun))
 	}},
 	{name: "stock frees stale holders too late", allows: ends, ending: forWhatIsTaken, covers: func(s *state, p *pod) bool {
 		return s.model.RolledBack && s.model.Restarted && !p.started() && p.pinned()
@@ -136,12 +137,13 @@ type crashExcuse struct {
 }
 
 var crashExcuses = []crashExcuse{
-	// Uncured.
 	{
 		name: "a kill has torn the memory state", message: regexp.MustCompile(`expected machine state is different`),
-		covers: func(s *state) bool { return s.model.Restarted }, remove: node.KubeletDir + "/memory_manager_state",
+		covers: func(s *state) bool {
+			return s.stockRanLately || s.model.Restarted && !slices.Contains(s.fixes, "memory-checkpoint-atomic")
+		},
+		remove: node.KubeletDir + "/memory_manager_state",
 	},
-	// Cured.
 	{
 		name: "a kill has torn stock's CPU state", message: regexp.MustCompile(`doesn't match with CPUs in state`),
 		covers: func(s *state) bool { return s.stockRanLately }, remove: node.KubeletDir + "/cpu_manager_state",

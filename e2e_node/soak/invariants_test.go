@@ -21,7 +21,7 @@ type scene struct {
 var oneGPU = plan.Shape{Resource: plan.GPU, Main: 1}
 
 func newScene() *scene {
-	s := &scene{state: newPlayer(nil, plan.Target{Minor: 37}, true, false).state}
+	s := &scene{state: newPlayer(nil, plan.Target{Minor: 37}, true, nil).state}
 	s.now, s.allCPUs = time.Now(), cpuset.New(0, 1)
 	for _, resource := range plan.Resources {
 		s.devices[resource], s.offered[resource] = deviceplugin.Devices(plan.Capacity[resource]), plan.Capacity[resource]

@@ -136,6 +136,9 @@ func (p *player) readOffers() {
 
 // readListing asks the pod-resources API, as a metrics exporter does.
 func (p *player) readListing() {
+	if p.state.model.APIUnseen { // a kubelet may hold back its answer until it has seen its pods
+		return
+	}
 	listed := map[string]map[string]holding{}
 	for _, pod := range p.node.PodResources() {
 		listed[pod.Name] = map[string]holding{}

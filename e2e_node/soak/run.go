@@ -82,7 +82,7 @@ func (s *soak) steps() (steps []plan.Step, err error) {
 }
 
 func (s *soak) playAndReport(steps []plan.Step, result *contract.SoakResult) (*violation, error) {
-	p := newPlayer(s.node, s.target, s.order.PodsWait, s.order.RejectsEarly)
+	p := newPlayer(s.node, s.target, s.order.PodsWait, s.order.Fixes)
 	broken, err := p.playAll(steps, func(step plan.Step) error {
 		played := contract.SoakStep{Number: len(result.Played) + 1, Kind: cmp.Or(releasedKinds[step.Kind], string(step.Kind)), Text: step.String()}
 		result.Played = append(result.Played, played)
@@ -126,7 +126,7 @@ func (s *soak) shrink(steps []plan.Step, broken *violation) []plan.Step {
 			return 0, true
 		}
 		played := 0
-		v, err := newPlayer(s.node, s.target, s.order.PodsWait, s.order.RejectsEarly).playAll(candidate, func(plan.Step) error {
+		v, err := newPlayer(s.node, s.target, s.order.PodsWait, s.order.Fixes).playAll(candidate, func(plan.Step) error {
 			if played++; time.Now().After(deadline) {
 				return context.DeadlineExceeded
 			}

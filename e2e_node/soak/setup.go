@@ -18,11 +18,11 @@ import (
 // waitingPodsMetric shows that a kubelet lets pods wait for their devices.
 const waitingPodsMetric = "kubelet_admission_waiting_pods"
 
-func newPlayer(n *node.Node, target plan.Target, podsWait, rejectsEarly bool) *player {
+func newPlayer(n *node.Node, target plan.Target, podsWait bool, fixes []string) *player {
 	return &player{
 		node: n, plugins: map[string]*deviceplugin.Plugin{}, handles: map[string]*node.Pod{},
 		state: state{
-			model: plan.NewModel(target), podsWait: podsWait, rejectsEarly: rejectsEarly,
+			model: plan.NewModel(target), podsWait: podsWait, fixes: fixes,
 			devices: map[string][]deviceplugin.Device{}, offered: map[string]int{}, excused: map[string]int{},
 		},
 	}

@@ -26,8 +26,9 @@ type state struct {
 	// unregistered are the plugins that no kubelet is connected to.
 	unregistered []string
 
-	// podsWait and rejectsEarly describe the tested kubelet, as in contract.Soak.
-	podsWait, rejectsEarly bool
+	// podsWait and fixes describe the tested kubelet, as in contract.Soak.
+	podsWait bool
+	fixes    []string
 	// stockRanLately lasts from a roll to stock until the tested kubelet has caught up.
 	stockRanLately bool
 	// stockMetLoss means that stock has run since the device checkpoint was lost.

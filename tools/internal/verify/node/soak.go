@@ -79,7 +79,9 @@ func (s *Suite) Soak(ctx context.Context, target Target, soak contract.Soak, lis
 	}
 	if target.Origin() == Patched {
 		soak.PodsWait = target.Branch.Entry(waitingFix) != nil
-		soak.RejectsEarly = !soak.PodsWait
+		for _, entry := range target.Branch.Entries {
+			soak.Fixes = append(soak.Fixes, entry.Fix)
+		}
 	}
 	report := SoakReport{Branch: target.Branch.Name, Kubelet: kubelet, Soak: soak}
 	if report.SoakResult, err = s.play(ctx, target, report); err != nil {
