@@ -18,11 +18,20 @@ import (
 )
 
 // portTally counts the ports of one fix.
-type portTally struct{ tried, unchecked, checked int }
+type portTally struct{ tried, landed int }
 
 // crossPort ports each of our fixes between every two branches that carry it,
 // on top of what it requires there.
-func (b *bench) crossPort() error {
+func (b *bench) crossPort() error { return b.portAll(false) }
+
+// crossPortTyped adds the type check, which takes many times as long.
+func (b *bench) crossPortTyped() error { return b.portAll(true) }
+
+func (b *bench) portAll(typed bool) error {
+	how := "without the type check"
+	if typed {
+		how = "with the type check"
+	}
 	ctx, log := context.Background(), progress.New(io.Discard)
 	userCache, err := cache.Default()
 	if err != nil {
@@ -40,7 +49,10 @@ func (b *bench) crossPort() error {
 	}
 	tallies := map[string]portTally{}
 	for _, to := range releases {
-		checker := typecheck.ForRelease(&build.Builder{Cache: userCache, Log: log}, to)
+		var checker *typecheck.Checker
+		if typed {
+			checker = typecheck.ForRelease(&build.Builder{Cache: userCache, Log: log}, to)
+		}
 		for _, e := range to.Entries {
 			for _, from := range releases {
 				if from == to || from.Entry(e.Fix) == nil {
@@ -54,32 +66,22 @@ func (b *bench) crossPort() error {
 	}
 	for _, fix := range slices.Sorted(maps.Keys(tallies)) {
 		t := tallies[fix]
-		b.row("ports of "+fix, fmt.Sprintf("%d land without the type check, %d with it", t.unchecked, t.checked), "", fmt.Sprintf("of %d", t.tried), "", "")
+		b.row("ports of "+fix, fmt.Sprintf("%d land %s", t.landed, how), "", fmt.Sprintf("of %d", t.tried), "", "")
 	}
 	return nil
 }
 
 func (t portTally) add(ctx context.Context, fix string, from, to *repo.Release, checker *typecheck.Checker) (_ portTally, err error) {
-	request := port.Request{Patch: from.Entry(fix).Patch}
+	request := port.Request{Patch: from.Entry(fix).Patch, Checker: checker}
 	if request.Source, err = from.With(from.Control(from.Entry(fix))); err != nil {
 		return t, err
 	}
 	if request.Target, err = to.With(to.Control(to.Entry(fix))); err != nil {
 		return t, err
 	}
-	t.tried++
-	for _, run := range []struct {
-		checker *typecheck.Checker
-		landed  *int
-	}{{nil, &t.unchecked}, {checker, &t.checked}} {
-		request.Checker = run.checker
-		outcome, err := port.Port(ctx, request)
-		if err != nil {
-			return t, err
-		}
-		if outcome.Status == port.Ported {
-			*run.landed++
-		}
+	outcome, err := port.Port(ctx, request)
+	if t.tried++; err == nil && outcome.Status == port.Ported {
+		t.landed++
 	}
-	return t, nil
+	return t, err
 }

@@ -22,10 +22,14 @@ var sections = []struct {
 	{"build", (*bench).build},
 	{"port", (*bench).port},
 	{"cross-port", (*bench).crossPort},
+	{"cross-port-typed", (*bench).crossPortTyped},
 	{"node", (*bench).node},
 	{"admission", (*bench).admission},
 	{"kubelet", (*bench).kubelet},
 }
+
+// onRequest is the section that takes too long to run unless it is named.
+const onRequest = "cross-port-typed"
 
 // bench works on a copy of the repository's patches and series.
 type bench struct {
@@ -55,7 +59,7 @@ func run(args []string) error {
 	b.row("WORK", "KUBEQUILT", "PEER", "RESULT", "TARGET", "")
 	ran := 0
 	for _, section := range sections {
-		if len(args) == 1 || slices.Contains(args[1:], section.name) {
+		if len(args) == 1 && section.name != onRequest || slices.Contains(args[1:], section.name) {
 			fmt.Fprintln(os.Stderr, "measuring", section.name)
 			if err := b.inCopy(section.run); err != nil {
 				return errors.Join(fmt.Errorf("%s: %w", section.name, err), b.table.Flush())

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"iter"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/port/gofmt"
@@ -28,20 +30,22 @@ func (r *Result) Gaps(tree *patch.Tree) ([]Gap, error) {
 	p := r.porter
 	p.result = tree
 	var gaps []Gap
-	var onOldBase []Gap
 	for _, name := range p.filesAtRisk() {
-		found := p.gapsIn(p.result, name, p.text(p.target, name))
-		if len(found) > 0 && onOldBase == nil {
-			onOldBase = []Gap{}
-			for _, changed := range p.changedGoFiles(p.source, p.patched) {
-				onOldBase = append(onOldBase, p.gapsIn(p.patched, changed, "")...)
+		found := p.gapsIn(p.result, name, p.text(p.target, name), nil)
+		// What a side lacks by itself is not the port's doing, and may be something that we cannot see.
+		forgive := func(tree *patch.Tree, name string) {
+			if len(found) > 0 {
+				inherited := p.gapsIn(tree, name, "", found)
+				found = slices.DeleteFunc(found, func(g Gap) bool {
+					return slices.ContainsFunc(inherited, func(old Gap) bool { return old.Symbol == g.Symbol && old.Reason == g.Reason })
+				})
 			}
 		}
-		if len(found) > 0 {
-			inherited := slices.Concat(onOldBase, p.gapsIn(p.target, name, ""))
-			found = slices.DeleteFunc(found, func(g Gap) bool {
-				return slices.ContainsFunc(inherited, func(old Gap) bool { return old.Symbol == g.Symbol && old.Reason == g.Reason })
-			})
+		forgive(p.target, name)
+		for _, changed := range p.changed {
+			if gofmt.Covers(changed) {
+				forgive(p.patched, changed)
+			}
 		}
 		gaps = slices.Concat(gaps, found, p.missingPackages(name))
 	}
@@ -143,29 +147,56 @@ func declarationsOf(src string) map[string]arity {
 	return all
 }
 
-// lookUp finds a name's declarations in a directory, one for each file that has one.
-func (p *porter) lookUp(tree *patch.Tree, dir, pkg, what string) (found []arity) {
-	bare := strings.TrimPrefix(what, ".")
-	for _, name := range p.goFiles(tree, dir) {
-		text := p.text(tree, name)
-		if !strings.Contains(text, bare) || pkg != "" && parseImports(text).Name.Name != pkg {
-			continue
-		}
-		if p.declared[text] == nil {
-			p.declared[text] = declarationsOf(text)
-		}
-		// A file that does not parse may declare anything.
-		if a, ok := p.declared[text][what]; ok || !parses(text) {
-			found = append(found, a)
+// lookUp yields a name's declarations in a directory, one for each file that has one.
+func (p *porter) lookUp(tree *patch.Tree, dir, pkg, what string) iter.Seq[arity] {
+	return func(yield func(arity) bool) {
+		for _, name := range p.goFiles(tree, dir) {
+			text := p.text(tree, name)
+			if !mayDeclare(text, what) || pkg != "" && parseTree(text).Name.Name != pkg {
+				continue
+			}
+			if p.declared[text] == nil {
+				p.declared[text] = declarationsOf(text)
+			}
+			// A file that does not parse may declare anything.
+			if a, ok := p.declared[text][what]; (ok || !parses(text)) && !yield(a) {
+				return
+			}
 		}
 	}
-	return found
+}
+
+// mayDeclare spares the parsing of a file that lacks a name, or has it only after a dot.
+func mayDeclare(text, what string) bool {
+	name, isMember := strings.CutPrefix(what, ".")
+	for {
+		before, after, found := strings.Cut(text, name)
+		if !found {
+			return false
+		}
+		if text = after; before != "" && after != "" && !isWordByte(before[len(before)-1]) && !isWordByte(after[0]) && (isMember || before[len(before)-1] != '.') {
+			return true
+		}
+	}
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c))
+}
+
+func (p *porter) declares(tree *patch.Tree, dir, pkg, what string) bool {
+	for range p.lookUp(tree, dir, pkg, what) {
+		return true
+	}
+	return false
 }
 
 // gapsIn checks one file. What the older form of the file has in the same words, it takes as sound.
-func (p *porter) gapsIn(tree *patch.Tree, name, older string) []Gap {
+// If only is not nil, it looks for no other gaps than those.
+func (p *porter) gapsIn(tree *patch.Tree, name, older string, only []Gap) []Gap {
 	src, dir := p.text(tree, name), path.Dir(name)
-	if !parses(src) {
+	mentioned := func(g Gap) bool { return strings.Contains(src, g.Symbol) }
+	if only != nil && !slices.ContainsFunc(only, mentioned) || !parses(src) {
 		return nil
 	}
 	file, gaps := parseTree(src), map[Gap]bool{}
@@ -174,7 +205,7 @@ func (p *porter) gapsIn(tree *patch.Tree, name, older string) []Gap {
 	own := declarationsOf(src)
 	lacking := func(what string) bool {
 		_, here := own[what]
-		return !here && !sound[what] && len(p.lookUp(tree, dir, file.Name.Name, what)) == 0
+		return !here && !sound[what] && !p.declares(tree, dir, file.Name.Name, what)
 	}
 	packages := map[string]string{}
 	for i, called := range importNames(src) {
@@ -186,6 +217,7 @@ func (p *porter) gapsIn(tree *patch.Tree, name, older string) []Gap {
 	for _, use := range slices.Sorted(maps.Keys(usesOf(src))) {
 		pkg, member, isSelector := strings.Cut(use, ".")
 		switch {
+		case only != nil && !slices.ContainsFunc(only, func(g Gap) bool { return g.Symbol == strings.TrimPrefix(use, ".") }):
 		case !isSelector:
 			if packages[use] == "" && types.Universe.Lookup(use) == nil && (!dotImportsOwn || !ast.IsExported(use)) && lacking(use) {
 				gaps[Gap{File: name, Symbol: use}] = true
@@ -196,13 +228,15 @@ func (p *porter) gapsIn(tree *patch.Tree, name, older string) []Gap {
 			}
 		case packages[pkg] != "" && !sound[use]:
 			home := p.packageDir(tree, dir, packages[pkg])
-			if home != "" && len(p.goFiles(tree, home)) > 0 && len(p.lookUp(tree, home, "", member)) == 0 {
+			if home != "" && len(p.goFiles(tree, home)) > 0 && !p.declares(tree, home, "", member) {
 				gaps[Gap{File: name, Symbol: use}] = true
 			}
 		}
 	}
-	for _, reason := range p.misfits(tree, dir, src, older) {
-		gaps[Gap{File: name, Reason: reason}] = true
+	if only == nil || slices.ContainsFunc(only, func(g Gap) bool { return g.Reason != "" }) {
+		for _, reason := range p.misfits(tree, dir, src, older) {
+			gaps[Gap{File: name, Reason: reason}] = true
+		}
 	}
 	return slices.SortedFunc(maps.Keys(gaps), func(a, b Gap) int { return strings.Compare(a.Symbol+a.Reason, b.Symbol+b.Reason) })
 }
@@ -246,7 +280,7 @@ func (p *porter) misfits(tree *patch.Tree, dir, src, older string) (reasons []st
 			}
 			line, _, _ := strings.Cut(src[strings.LastIndexByte(src[:offset(e.Pos())], '\n')+1:], "\n")
 			if declarationOf(name) == nil && (p.altered[name.Name] || !strings.Contains(older, line+"\n")) {
-				if found := slices.Compact(p.lookUp(tree, dir, file.Name.Name, name.Name)); len(found) == 1 {
+				if found := slices.Compact(slices.Collect(p.lookUp(tree, dir, file.Name.Name, name.Name))); len(found) == 1 {
 					return name.Name, found[0]
 				}
 			}

@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"errors"
 	"go/ast"
 	"path"
 	"reflect"
@@ -113,10 +112,8 @@ func (p *porter) followDeclarations(name, base, ours, theirs string) string {
 
 // checkRemovals refuses to remove a declaration that has left this file on both sides, if the target has it in another.
 func (p *porter) checkRemovals(name, base, ours, theirs string) {
-	b, baseErr := parseFile(base)
-	o, oursErr := parseFile(ours)
-	t, theirsErr := parseFile(theirs)
-	if errors.Join(baseErr, oursErr, theirsErr) != nil {
+	b, o, t, err := parseFiles(base, ours, theirs)
+	if err != nil {
 		return
 	}
 	inOurs, inTheirs := align(b.decls, o.decls), align(b.decls, t.decls)

@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"errors"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -29,6 +30,17 @@ func parsed(src string) *readings {
 }
 
 func parseFile(src string) (*file, error) { return parsed(src).file() }
+
+// parseFiles parses the three versions of a file side by side.
+func parseFiles(base, ours, theirs string) (b, o, t *file, err error) {
+	var errs [3]error
+	var all sync.WaitGroup
+	all.Go(func() { b, errs[0] = parseFile(base) })
+	all.Go(func() { o, errs[1] = parseFile(ours) })
+	t, errs[2] = parseFile(theirs)
+	all.Wait()
+	return b, o, t, errors.Join(errs[:]...)
+}
 
 // parseTree returns as much of the file as parses.
 func parseTree(src string) *ast.File {

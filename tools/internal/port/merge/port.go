@@ -320,11 +320,9 @@ func (p *porter) changeGoFile(name, b, o, t string) {
 
 // mergeGo merges by syntax, and by lines if that finds no way or a side does not parse.
 func mergeGo(base, ours, theirs string) (string, *merger) {
-	b, baseErr := parseFile(base)
-	o, oursErr := parseFile(ours)
-	t, theirsErr := parseFile(theirs)
+	b, o, t, err := parseFiles(base, ours, theirs)
 	m := &merger{}
-	if errors.Join(baseErr, oursErr, theirsErr) == nil {
+	if err == nil {
 		header, conflicts := Lines(b.header, o.header, t.header)
 		if decls, ok := m.list(b.decls, o.decls, t.decls, [2]bool{}); ok && conflicts == 0 {
 			if len(m.notes) == 0 {
