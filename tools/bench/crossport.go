@@ -20,8 +20,8 @@ import (
 // portTally counts the ports of one fix.
 type portTally struct{ tried, landed int }
 
-// crossPort ports each of our fixes between every two branches that carry it,
-// on top of what it requires there.
+// crossPort ports each of our fixes from the newest branch that carries it to each
+// older one that does, on top of what it requires there.
 func (b *bench) crossPort() error { return b.portAll(false) }
 
 // crossPortTyped adds the type check, which takes many times as long.
@@ -54,13 +54,17 @@ func (b *bench) portAll(typed bool) error {
 			checker = typecheck.ForRelease(&build.Builder{Cache: userCache, Log: log}, to)
 		}
 		for _, e := range to.Entries {
-			for _, from := range releases {
-				if from == to || from.Entry(e.Fix) == nil {
-					continue
+			var from *repo.Release
+			for _, r := range releases { // oldest first
+				if r.Entry(e.Fix) != nil {
+					from = r
 				}
-				if tallies[e.Fix], err = tallies[e.Fix].add(ctx, e.Fix, from, to, checker); err != nil {
-					return fmt.Errorf("%s from %s to %s: %w", e.Fix, from.Name, to.Name, err)
-				}
+			}
+			if from == to {
+				continue
+			}
+			if tallies[e.Fix], err = tallies[e.Fix].add(ctx, e.Fix, from, to, checker); err != nil {
+				return fmt.Errorf("%s from %s to %s: %w", e.Fix, from.Name, to.Name, err)
 			}
 		}
 	}
