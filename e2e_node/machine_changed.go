@@ -45,7 +45,9 @@ var _ = ginkgo.Describe("the kubelet starts on a machine that has changed:", sui
 		if strings.TrimSpace(actual) == "0" {
 			ginkgo.Skip("it needs two CPUs")
 		}
-		options := node.Kubelet{Config: map[string]any{"cpuManagerPolicy": "static", "reservedSystemCPUs": "0"}}
+		_, showUptime := standIn(n, "/proc/uptime")
+		showUptime("600.00 600.00\n")
+		options := firstCPUReserved()
 		n.StartKubelet(options)
 		pod := n.RunPod("pinned", node.ExclusiveCPUs(1))
 
@@ -71,6 +73,32 @@ var _ = ginkgo.Describe("the kubelet starts on a machine that has changed:", sui
 		suite.SymptomIf(cpusOf(next).Size() != 1, "the pod has cpuset %s", cpusOf(next))
 	})
 })
+
+var _ = ginkgo.It("a pod survives a boot in which its CPU appears only after the kubelet", suite.Guard, suite.Since(37), func() {
+	n := suite.Node()
+	actual, show := standIn(n, "/sys/devices/system/cpu/online")
+	if strings.TrimSpace(actual) == "0" {
+		ginkgo.Skip("it needs two CPUs")
+	}
+	_, showUptime := standIn(n, "/proc/uptime")
+	n.StartKubelet(firstCPUReserved())
+	pod := n.RunPod("pinned", node.ExclusiveCPUs(1))
+
+	n.PowerCycle()
+	showUptime("20.00 20.00\n")
+	show("0\n")
+	n.LaunchKubelet(firstCPUReserved())
+	suite.SymptomIf(n.KubeletStarts() == nil, "the kubelet started without the pod's CPU just after a boot")
+
+	show(actual)
+	n.LaunchKubelet(firstCPUReserved())
+	suite.Symptom(n.KubeletStarts())
+	suite.Symptom(pod.Starts())
+})
+
+func firstCPUReserved() node.Kubelet {
+	return node.Kubelet{Config: map[string]any{"cpuManagerPolicy": "static", "reservedSystemCPUs": "0"}}
+}
 
 // standIn covers a file of the kernel with a plain one, in the sandbox's mount
 // namespace and until the spec ends. It returns the real text, and a way to show another.

@@ -30,16 +30,18 @@ var _ = ginkgo.It("instances of a plugin overlap on one socket, and end in eithe
 	ginkgo.By("ending the successor first")
 	second := serveOnFixedSocket(n, 2)
 	suite.Symptom(registerFixedSocket())
-	offers(2)
+	early := n.CreatePod("early", node.Devices(gpu, 1))
+	suite.Symptom(early.Starts())
+	early.Remove()
 	second.Stop()
 	offers(1)
 
 	ginkgo.By("ending the old instance first")
 	third := serveOnFixedSocket(n, 3)
 	suite.Symptom(registerFixedSocket())
-	offers(3)
 	_ = registerFixedSocket() // a repeat is refused, and must change nothing
 	first.Stop()
+	offers(3)
 	suite.Symptom(n.CreatePod("trainer", node.Devices(gpu, 3)).Starts())
 
 	ginkgo.By("ending the last instance")
@@ -48,6 +50,20 @@ var _ = ginkgo.It("instances of a plugin overlap on one socket, and end in eithe
 	serveOnFixedSocket(n, 4)
 	suite.Symptom(registerFixedSocket())
 	offers(4)
+})
+
+var _ = ginkgo.It("a faulty successor on the same socket takes no allocations from the plugin that serves", suite.Guard, suite.Since(37), func() {
+	n := suite.Node()
+	n.StartKubelet(node.Kubelet{})
+	serveOnFixedSocket(n, 1)
+	n.Must(registerFixedSocket())
+	n.Until("the node to offer the device", func() bool { return n.Allocatable(gpu) == 1 })
+
+	serveOnFixedSocket(n, 0)  // it finds no devices
+	_ = registerFixedSocket() // stock refuses it
+	n.Settle()
+	suite.SymptomIf(len(n.AllocatableResources().GetDevices()) != 1, "the serving plugin's device is no longer on offer")
+	suite.Symptom(n.CreatePod("trainer", node.Devices(gpu, 1)).Starts())
 })
 
 const fixedSocketName = "vendor.sock"
