@@ -123,6 +123,10 @@ func (s *site) isProvided(x ast.Expr) bool {
 		return false
 	}
 	selector, ok := call.Fun.(*ast.SelectorExpr)
+	if ok && slices.Contains(loggerMakers, selector.Sel.Name) && s.givesLogger(call) {
+		hasEffect := func(x ast.Expr) bool { return !isInert(x) && !s.isProvided(x) }
+		return !hasEffect(selector.X) && !slices.ContainsFunc(call.Args, hasEffect)
+	}
 	if !ok || !slices.Contains(providers, selector.Sel.Name) || len(call.Args) > 1 {
 		return false
 	}
@@ -132,6 +136,12 @@ func (s *site) isProvided(x ast.Expr) bool {
 	}
 	f, ok := pkg.Scope().Lookup(selector.Sel.Name).Type().(*types.Signature)
 	return ok && f.Results().Len() == 1 && wants(f.Results().At(0).Type()) != notAmbient && (len(call.Args) == 0 || s.isDroppable(call.Args[0]))
+}
+
+// givesLogger reports whether a call's first result is a logger.
+func (s *site) givesLogger(call *ast.CallExpr) bool {
+	f, ok := s.info.TypeOf(call.Fun).(*types.Signature)
+	return ok && f.Results().Len() > 0 && wants(f.Results().At(0).Type()) == aLogger
 }
 
 // isDroppable reports whether a context or logger can go with no loss: the change
@@ -163,6 +173,9 @@ func (s *site) isDroppable(x ast.Expr) bool {
 
 // providers are the customary names of the functions that hand out a context or logger.
 var providers = []string{"FromContext", "TODO", "Background"}
+
+// loggerMakers are the customary names of those that make a logger from another, or for a test.
+var loggerMakers = []string{"Logger", "V", "WithName", "WithValues", "LoggerWithName", "LoggerWithValues", "NewTestContext"}
 
 // supply finds a value of an ambient type. A logger comes from the context `from`, if that is given.
 func (s *site) supply(t types.Type, name, from string, pos token.Pos) (expression, bool) {
@@ -255,8 +268,11 @@ func (s *site) unused() []rewrite {
 		return nil
 	}
 	assign, ok := s.nodes[1].(*ast.AssignStmt)
-	if _, inBlock := s.nodes[2].(*ast.BlockStmt); !ok || !inBlock || len(assign.Lhs) != 1 || !s.isProvided(assign.Rhs[0]) {
+	if _, inBlock := s.nodes[2].(*ast.BlockStmt); !ok || !inBlock || len(assign.Rhs) != 1 || !s.isProvided(assign.Rhs[0]) {
 		return nil
+	}
+	if slices.ContainsFunc(assign.Lhs, func(x ast.Expr) bool { return x != s.nodes[0] && types.ExprString(x) != "_" }) {
+		return []rewrite{s.replace(RuleVariable, s.nodes[0], expression{code: "_"})}
 	}
 	removal := s.edit(assign.Pos(), assign.End(), "")
 	if s.text[removal.to] == '\n' {

@@ -23,6 +23,9 @@ func (s *site) arguments() []rewrite {
 				if w, ok := s.fit(call, callee); ok {
 					all = append(all, w)
 				}
+				if w, ok := s.likeItsTwin(call); ok {
+					all = append(all, w)
+				}
 			}
 		}
 	}
@@ -86,6 +89,46 @@ func (s *site) fit(call *ast.CallExpr, callee *types.Signature) (rewrite, bool) 
 			args[j], ok = s.supply(params[j].Type(), params[j].Name(), from, call.Pos())
 		}
 		if !ok {
+			return rewrite{}, false
+		}
+	}
+	return s.withArguments(call, args, kept)
+}
+
+// likeItsTwin gives a call that repeats one of upstream's in the same function the arguments that this one has on the target.
+func (s *site) likeItsTwin(call *ast.CallExpr) (rewrite, bool) {
+	function, name := enclosing[*ast.FuncDecl](s), lastName(call.Fun)
+	if function == nil || name == nil {
+		return rewrite{}, false
+	}
+	own, after := argumentsOf(call), []string(nil)
+	for _, c := range s.history.calls([]string{s.dir()}, name.Name) {
+		if c.caller != functionName(function) || c.callee != types.ExprString(call.Fun) || !slices.Equal(c.before, own) {
+			continue
+		}
+		if after != nil && !slices.Equal(after, c.after) {
+			return rewrite{}, false
+		}
+		after = append([]string{}, c.after...)
+	}
+	if after == nil {
+		return rewrite{}, false
+	}
+	var args []expression
+	var kept []int
+	next := 0
+	for _, code := range after {
+		if i := slices.Index(own[next:], code); i >= 0 {
+			args, kept, next = append(args, expression{code: code}), append(kept, next+i), next+i+1
+		} else if x, err := parser.ParseExpr(code); err == nil && isInert(x) {
+			args, kept = append(args, expression{code: code}), append(kept, -1)
+		} else {
+			return rewrite{}, false
+		}
+	}
+	for i, arg := range call.Args {
+		kind := s.kindOf(arg)
+		if !slices.Contains(kept, i) && (kind == notAmbient && !isInert(arg) || kind != notAmbient && !s.isDroppable(arg)) {
 			return rewrite{}, false
 		}
 	}

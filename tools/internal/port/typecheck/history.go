@@ -74,38 +74,49 @@ func (h *history) sourceFunction(dir, name string) (*ast.FuncDecl, []merge.Impor
 
 // callPair is the arguments of one of upstream's calls on both bases.
 type callPair struct {
-	before, after []string
-	imports       []merge.Import // of the target's file
+	caller, callee string
+	before, after  []string
+	imports        []merge.Import // of the target's file
 }
 
 // calls pairs the calls of a name, in the functions that make as many on both bases.
 func (h *history) calls(dirs []string, callee string) []callPair {
-	in := func(f *ast.FuncDecl) (calls [][]string) {
+	in := func(f *ast.FuncDecl) (calls []*ast.CallExpr) {
 		for n := range ast.Preorder(f) {
 			if call, ok := n.(*ast.CallExpr); ok && lastName(call.Fun).String() == callee {
-				var args []string
-				for _, arg := range call.Args {
-					args = append(args, types.ExprString(arg))
-				}
-				calls = append(calls, args)
+				calls = append(calls, call)
 			}
 		}
 		return calls
 	}
+	alike := func(a, b *ast.CallExpr) bool { return types.ExprString(a) == types.ExprString(b) }
 	var all []callPair
 	for _, dir := range dirs {
 		for _, pair := range h.pairs(dir) {
 			targets := pair.target.functions()
 			for _, decl := range pair.source.syntax.Decls {
-				if f, ok := decl.(*ast.FuncDecl); ok && targets[functionName(f)] != nil {
-					if before, after := in(f), in(targets[functionName(f)]); len(before) == len(after) {
-						for i := range before {
-							all = append(all, callPair{before[i], after[i], pair.target.imports})
-						}
+				f, ok := decl.(*ast.FuncDecl)
+				if !ok || targets[functionName(f)] == nil {
+					continue
+				}
+				before, after := in(f), in(targets[functionName(f)])
+				if len(before) != len(after) { // it does not matter how often one call is repeated
+					if before, after = slices.CompactFunc(before, alike), slices.CompactFunc(after, alike); len(before) != 1 || len(after) != 1 {
+						continue
 					}
+				}
+				for i := range before {
+					all = append(all, callPair{functionName(f), types.ExprString(before[i].Fun), argumentsOf(before[i]), argumentsOf(after[i]), pair.target.imports})
 				}
 			}
 		}
 	}
 	return all
+}
+
+func argumentsOf(call *ast.CallExpr) (args []string) {
+	for _, arg := range call.Args {
+		args = append(args, types.ExprString(arg))
+	}
+	return args
 }

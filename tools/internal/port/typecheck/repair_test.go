@@ -14,7 +14,9 @@ var libraries = files{
 	"log/log.go": `import ("context"; "example.com/m/logr")
 		type Logger = logr.Logger
 		func FromContext(context.Context) Logger { return Logger{} }
-		func TODO() Logger { return Logger{} }`,
+		func TODO() Logger { return Logger{} }
+		func LoggerWithName(l Logger, name string) Logger { return l }
+		func NewTestContext(any) (Logger, context.Context) { return Logger{}, nil }`,
 	"set/set.go": `type Of[T comparable] map[T]bool
 		type Strings map[string]bool
 		func New[T comparable](...T) Of[T] { return nil }
@@ -56,6 +58,24 @@ func TestRepair(t *testing.T) {
 			added: "func g(c context.Context) { f(c, 1, 2) }", want: "f(log.FromContext(c), 1, 2)"},
 		{name: "logger dropped", source: "func f(log.Logger, int) {}", target: "func f(int) {}",
 			added: "func g(c context.Context) {\nl := log.FromContext(c)\nf(l, 1)\n}", want: "{\n\tf(1)\n}"},
+		{name: "logger dropped from two calls", source: "func f(log.Logger, int) int { return 0 }", target: "func f(int) int { return 0 }",
+			added: "func g(c context.Context) {\nl := log.FromContext(c)\n_ = f(l, 1) + f(l, 1)\nf(l, 1)\n}", want: "{\n\t_ = f(1) + f(1)\n\tf(1)\n}"},
+		{name: "test's logger dropped", source: "func f(log.Logger, int) {}", target: "func f(int) {}",
+			added: "func g(t int) {\nlogger, _ := log.NewTestContext(t)\nf(logger, 1)\nf(logger, 1)\n}", want: "{\n\tf(1)\n\tf(1)\n}"},
+		{name: "test's logger dropped, and its context kept", source: "func f(log.Logger) {}", target: "func f() {}",
+			added: "func g(t int) {\nlogger, ctx := log.NewTestContext(t)\nf(logger)\nctx.Done()\n}", want: "_, ctx := log.NewTestContext(t)\n\tf()"},
+		{name: "named logger dropped", source: "func f(log.Logger) {}", target: "func f() {}",
+			added: "func g() {\nl := log.LoggerWithName(log.TODO(), \"g\")\nf(l)\n}", want: "{\n\tf()\n}"},
+		{name: "logger whose making has an effect", source: "func f(log.Logger) {}", target: "func f() {}",
+			added: "func next() string { return \"\" }\nfunc g() { f(log.LoggerWithName(log.TODO(), next())) }"},
+		{name: "copy of upstream's call", source: "func f(int) {}\nfunc u(n int, on bool) {\nf(n)\nprintln()\n// here\n}",
+			target: "func f(int, bool) {}\nfunc u(n int, on bool) {\nf(n, on)\nprintln()\n// here\n}", inside: "f(n)", want: "// here\n\tf(n, on)"},
+		{name: "copy of a call in another function", source: "func f(int) {}\nfunc u(n int, on bool) { f(n) }",
+			target: "func f(int, bool) {}\nfunc u(n int, on bool) { f(n, on) }", added: "func g(n int, on bool) { f(n) }"},
+		{name: "copy of calls that upstream changed differently", source: "func f(int) {}\nfunc u(n int, a, b bool) {\nf(n)\nf(n)\n// here\n}",
+			target: "func f(int, bool) {}\nfunc u(n int, a, b bool) {\nf(n, a)\nf(n, b)\n// here\n}", inside: "f(n)"},
+		{name: "upstream repeats its call", source: "func f(int) {}\nfunc u() { f(7) }",
+			target: "func f(int, int) {}\nfunc u() { f(7, set.Fast); f(7, set.Fast) }", added: "func g() { f(3) }", want: "f(3, set.Fast)"},
 		{name: "deadline is not dropped", source: "func f(context.Context) {}", target: "func f() {}",
 			added: "func g(c context.Context) {\nc, stop := context.WithTimeout(c, 1)\ndefer stop()\nf(c)\n}"},
 		{name: "argument that upstream dropped", source: "func f(context.Context, int, int) {}\nfunc u(c context.Context) { f(c, 7, set.Fast) }",
