@@ -52,13 +52,7 @@ func (g *gate) run(ctx context.Context) (*state, error) {
 			s.notes = append(s.notes, merge.Note{Rule: RuleUnchecked, File: name, Detail: "not type-checked: the build for Linux leaves it out"})
 		}
 	}
-	importers, err := g.affected(ctx, s.tree, dirs)
-	if err != nil {
-		return nil, err
-	}
-	_, errs, err := g.newErrors(ctx, s.tree, importers, false)
-	s.errors = append(s.errors, errs...)
-	return s, err
+	return s, g.checkUsers(ctx, s, dirs)
 }
 
 // reportOf is the first report that has a file, or nil.

@@ -1,127 +1,110 @@
 package typecheck
 
 import (
+	"bytes"
 	"context"
 	"fmt"
-	"go/types"
 	"maps"
-	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
-	"github.com/kubequilt/kubequilt/tools/internal/port/gofmt"
+	"github.com/kubequilt/kubequilt/tools/internal/port/merge"
 	"github.com/kubequilt/kubequilt/tools/internal/source"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
-// kubeletDirs bound the search for importers in Kubernetes. The rest of it
-// is not built, and needs many more modules.
+// kubeletDirs are where every importer of a changed API is checked. In the rest of Kubernetes
+// that would be hundreds of packages, so there an importer must also name what has changed.
 var kubeletDirs = []string{"pkg/kubelet", "cmd/kubelet"}
 
-// affected lists the other directories that the change to dirs can break.
-func (g *gate) affected(ctx context.Context, tree *patch.Tree, dirs []string) ([]string, error) {
-	var altered []string
-	for _, dir := range dirs {
-		importPath := g.module.importPath(tree, dir)
+// checkUsers adds the errors that the change to dirs brings to the module's other packages.
+func (g *gate) checkUsers(ctx context.Context, s *state, dirs []string) error {
+	near, far, err := g.users(ctx, s.tree, dirs)
+	if err != nil {
+		return err
+	}
+	_, errs, err := g.newErrors(ctx, s.tree, near, false)
+	if s.errors = append(s.errors, errs...); err != nil {
+		return err
+	}
+	// These may need modules that the kubelet does not. One top directory's lack must not hide another's errors.
+	for _, top := range slices.Sorted(maps.Keys(far)) {
+		_, errs, err := g.newErrors(ctx, s.tree, far[top], false)
+		if fault.ExitCode(err) == fault.ExitHostLacks && ctx.Err() == nil {
+			reason, _, _ := strings.Cut(err.Error(), ";")
+			s.notes = append(s.notes, merge.Note{Rule: RuleUnchecked, File: strings.Join(far[top], ", "), Detail: "not type-checked, though a changed API is used there: " + reason})
+		} else if err != nil {
+			return err
+		}
+		s.errors = append(s.errors, errs...)
+	}
+	return nil
+}
+
+// users lists the other directories that the change to dirs can break. Far are those outside the kubelet, by their top directory.
+func (g *gate) users(ctx context.Context, tree *patch.Tree, dirs []string) (near []string, far map[string][]string, err error) {
+	var index importIndex
+	far, taken := map[string][]string{}, slices.Clone(dirs)
+	for _, changed := range dirs {
+		importPath := g.module.importPath(tree, changed)
 		before, err := g.declarations(ctx, g.Target, importPath)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		after, err := g.declarations(ctx, tree, importPath)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		kept := promises(after)
-		for promise := range promises(before) {
-			if !kept[promise] {
-				altered = append(altered, importPath)
-				break
+		broken := brokenPromises(before, after)
+		if len(broken.names) == 0 && len(broken.members) == 0 {
+			continue
+		}
+		if index == nil {
+			if index, err = g.indexOf(ctx, tree); err != nil {
+				return nil, nil, err
+			}
+		}
+		for _, dir := range index.importers(g.module.path, importPath) {
+			if slices.Contains(taken, dir) {
+				continue
+			}
+			if g.module.path != source.Module || slices.ContainsFunc(kubeletDirs, func(top string) bool { return within(dir, top) }) {
+				near, taken = append(near, dir), append(taken, dir)
+				continue
+			}
+			if uses, err := broken.usedIn(tree, dir, importPath, index[dir].has(importPath)); err != nil {
+				return nil, nil, err
+			} else if uses {
+				top, _, _ := strings.Cut(dir, "/")
+				far[top], taken = append(far[top], dir), append(taken, dir)
 			}
 		}
 	}
-	if len(altered) == 0 {
-		return nil, nil
-	}
-	importers, err := g.importers(tree, altered)
-	return slices.DeleteFunc(importers, func(dir string) bool { return slices.Contains(dirs, dir) }), err
+	return near, far, nil
 }
 
-// importers lists the directories that import any of the packages, also through
-// others: a type can be used where its package is not named.
-func (g *gate) importers(tree *patch.Tree, packages []string) ([]string, error) {
-	scope := []string{"."}
-	if g.module.path == source.Module {
-		scope = kubeletDirs
+// usedIn reports whether a directory's text has one of the words. A package's names count only in a file that imports it.
+func (w words) usedIn(tree *patch.Tree, dir, importPath string, imports bool) (bool, error) {
+	if !imports && len(w.members) == 0 {
+		return false, nil
 	}
-	v, folders := g.view(tree, g.module.Tags, g.names), map[string]*folder{}
-	for _, top := range scope {
-		names, err := tree.List(top)
+	names, err := filesIn(tree, dir)
+	if err != nil {
+		return false, err
+	}
+	for _, name := range names {
+		data, err := readSource(tree, name)
 		if err != nil {
-			return nil, err
+			return false, err
 		}
-		for _, name := range names {
-			if dir := path.Dir(name); gofmt.Covers(name) && folders[dir] == nil && g.module.importPath(tree, dir) == path.Join(g.module.path, dir) {
-				if folders[dir], err = v.folder(path.Join(g.module.path, dir)); err != nil {
-					return nil, err
-				}
-			}
+		has := func(word string) bool {
+			return bytes.Contains(data, []byte(word)) && regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(word)+`\W`).Match(data)
 		}
-	}
-	found := map[string]bool{}
-	for i := 0; i < len(packages); i++ {
-		for dir, f := range folders {
-			for _, file := range f.files {
-				if slices.Contains(file.imports, packages[i]) {
-					found[dir] = true
-					if importPath := path.Join(g.module.path, dir); file.variant == plain && !slices.Contains(packages, importPath) {
-						packages = append(packages, importPath)
-					}
-				}
-			}
+		if slices.ContainsFunc(w.members, has) || bytes.Contains(data, fmt.Appendf(nil, "%q", importPath)) && slices.ContainsFunc(w.names, has) {
+			return true, nil
 		}
 	}
-	return slices.Sorted(maps.Keys(found)), nil
-}
-
-// promises describes what importers can rely on. An addition that cannot break them leaves every entry as it is.
-func promises(pkg *types.Package) map[string]bool {
-	if pkg == nil {
-		return nil
-	}
-	all := map[string]bool{"package " + pkg.Name(): true}
-	for _, name := range pkg.Scope().Names() {
-		object := pkg.Scope().Lookup(name)
-		named, isNamed := object.Type().(*types.Named)
-		if _, isType := object.(*types.TypeName); isType && isNamed {
-			typePromises(all, named) // an exported function may return one that is not exported
-		} else if constant, ok := object.(*types.Const); ok && object.Exported() {
-			all[object.String()+constant.Val().ExactString()] = true
-		} else if object.Exported() {
-			all[object.String()] = true
-		}
-	}
-	return all
-}
-
-func typePromises(all map[string]bool, named *types.Named) {
-	prefix := named.String() + " "
-	for method := range named.Methods() {
-		if method.Exported() {
-			all[method.String()] = true
-		}
-	}
-	fields, ok := named.Underlying().(*types.Struct)
-	if !ok {
-		all[prefix+named.Underlying().String()] = true
-		return
-	}
-	unkeyed := true // another package can list the fields without their names
-	for field := range fields.Fields() {
-		if unkeyed = unkeyed && field.Exported(); field.Exported() || field.Embedded() {
-			all[prefix+field.String()] = true
-		}
-	}
-	all[fmt.Sprint(prefix, "comparable ", types.Comparable(named))] = true
-	if unkeyed {
-		all[prefix+fields.String()] = true
-	}
+	return false, nil
 }

@@ -66,7 +66,7 @@ func (c *Checker) loadAnew(ctx context.Context, u *unit) (*types.Package, error)
 		return nil, err
 	}
 	c.builder.Log.Detail("%s", u.path)
-	entry := filepath.Join(c.builder.Cache.Dir, "types", cache.Key(runtime.Version(), runtime.GOARCH, u.key))
+	entry := c.entry(u.key)
 	if pkg := c.readCached(ctx, u, entry); pkg != nil {
 		return pkg, nil
 	}
@@ -86,11 +86,11 @@ func (c *Checker) loadAnew(ctx context.Context, u *unit) (*types.Package, error)
 
 // readCached returns nil if the entry is missing or damaged.
 func (c *Checker) readCached(ctx context.Context, u *unit, entry string) *types.Package {
-	data, err := os.ReadFile(entry)
-	digest, data, _ := bytes.Cut(data, []byte("\n"))
-	if err != nil || string(digest) != cache.Key(string(data)) {
+	data, ok := readEntry(entry)
+	if !ok {
 		return nil
 	}
+	var err error
 	known := map[string]*types.Package{}
 	for queue := []*unit{u}; len(queue) > 0; queue = queue[1:] {
 		for _, dep := range queue[0].imports {
@@ -111,13 +111,30 @@ func (c *Checker) readCached(ctx context.Context, u *unit, entry string) *types.
 	return pkg
 }
 
-// writeCached fails silently: the cache only saves time, and a reader tells a torn entry by its digest.
 func (c *Checker) writeCached(pkg *types.Package, entry string) {
 	decoding.RLock()
 	defer decoding.RUnlock()
 	var data bytes.Buffer
-	if gcexportdata.Write(&data, c.files, pkg) == nil && os.MkdirAll(filepath.Dir(entry), 0o755) == nil {
-		_ = os.WriteFile(entry, append([]byte(cache.Key(data.String())+"\n"), data.Bytes()...), 0o644)
+	if gcexportdata.Write(&data, c.files, pkg) == nil {
+		writeEntry(entry, data.Bytes())
+	}
+}
+
+// entry is the cache's file for a key.
+func (c *Checker) entry(key string) string {
+	return filepath.Join(c.builder.Cache.Dir, "types", cache.Key(runtime.Version(), runtime.GOARCH, key))
+}
+
+func readEntry(entry string) (data []byte, ok bool) {
+	data, err := os.ReadFile(entry)
+	digest, data, _ := bytes.Cut(data, []byte("\n"))
+	return data, err == nil && string(digest) == cache.Key(string(data))
+}
+
+// writeEntry fails silently: the cache only saves time, and a reader tells a torn entry by its digest.
+func writeEntry(entry string, data []byte) {
+	if os.MkdirAll(filepath.Dir(entry), 0o755) == nil {
+		_ = os.WriteFile(entry, append([]byte(cache.Key(string(data))+"\n"), data...), 0o644)
 	}
 }
 

@@ -28,10 +28,12 @@ type module struct {
 	requires []string // the modules that it may import from
 	dir      string   // empty for a release
 	vendored bool
+	stock    fs.FS
+	hash     string // of stock, if it never changes
 }
 
 func releaseModule(r *repo.Release) (*module, error) {
-	m := &module{BuildSettings: r.Build, lock: r.Lock}
+	m := &module{BuildSettings: r.Build, lock: r.Lock, stock: r.Source, hash: r.Source.Hash}
 	if len(m.lock.Mod) == 0 {
 		var err error
 		if m.lock, err = repo.DraftLock(r.Source); err != nil {
@@ -47,7 +49,7 @@ func dirModule(dir string) (*module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &module{dir: dir, vendored: exists(filepath.Join(dir, "vendor", "modules.txt"))}
+	m := &module{dir: dir, stock: os.DirFS(dir), vendored: exists(filepath.Join(dir, "vendor", "modules.txt"))}
 	if m.lock.Mod, err = os.ReadFile(filepath.Join(dir, "go.mod")); err != nil {
 		return nil, fault.BadInput("%s is not a Go module (%w); %s", dir, err, skipHint)
 	}

@@ -34,6 +34,7 @@ type Checker struct {
 
 	mu       sync.Mutex // held by a call
 	module   *module
+	index    importIndex // of the stock tree, once it is needed
 	files    *token.FileSet
 	listings map[string]listing // by build tags
 	pristine map[string]*folder // by build tags and directory

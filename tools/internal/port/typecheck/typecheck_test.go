@@ -102,6 +102,36 @@ func TestCheck(t *testing.T) {
 	})
 }
 
+func TestUsersOutsideTheKubelet(t *testing.T) {
+	const api = "type Manager interface{ AllocateDevices() }\n\ntype Config struct{ Limit int; hidden bool }\n\nfunc Run(Manager) {}\n\nfunc Stop() {}"
+	const imports = "import \"k8s.io/kubernetes/pkg/kubelet/cm\"\n\n"
+	dir, target := files{
+		"go.mod":                 "module k8s.io/kubernetes\n\ngo 1.20\n\nrequire example.org/dep v1.0.0\n",
+		"pkg/kubelet/cm/cm.go":   api,
+		"cmd/kubeadm/stop/a.go":  imports + "func F() { cm.Stop() }",
+		"cmd/kubeadm/fake/a.go":  imports + "type fake struct{}\n\nfunc (fake) AllocateDevices() {}\n\nfunc F() { cm.Run(fake{}) }",
+		"pkg/wrapper/a.go":       imports + "var C cm.Config",
+		"cmd/kubeadm/limit/a.go": "import \"k8s.io/kubernetes/pkg/wrapper\"\n\nvar _ int = wrapper.C.Limit",
+		"test/unobtainable/a.go": "import _ \"example.org/dep\"\n" + imports + "func F() { cm.Stop() }",
+	}.module(t)
+	checker := ForDir(newBuilder(t), dir)
+	for _, tc := range []struct{ old, changed, broken, unchecked string }{
+		{"Stop()", "Stop(int)", "cmd/kubeadm/stop/a.go", "test/unobtainable"},
+		{"AllocateDevices()", "AllocateDevices(); Free()", "cmd/kubeadm/fake/a.go", ""},
+		{"Limit int", "Limit string", "cmd/kubeadm/limit/a.go", ""},
+	} {
+		result := files{"pkg/kubelet/cm/cm.go": strings.Replace(api, tc.old, tc.changed, 1)}.over(target)
+		_, notes, problems, err := checker.Repair(t.Context(), Change{Target: target, Result: result})
+		expect(t, err).To(gomega.Succeed())
+		expect(t, problems).To(gomega.ConsistOf(gomega.HaveField("File", tc.broken)))
+		if tc.unchecked == "" { // an importer that does not name the change is not loaded
+			expect(t, notes).To(gomega.BeEmpty())
+		} else {
+			expect(t, notes).To(gomega.ConsistOf(gomega.HaveField("File", tc.unchecked)))
+		}
+	}
+}
+
 func TestDependencies(t *testing.T) {
 	builder := newBuilder(t)
 	check := func(f files) ([]Problem, error) {
