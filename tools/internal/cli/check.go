@@ -15,14 +15,15 @@ import (
 )
 
 func (a *app) checkCommand() *cobra.Command {
-	var strict bool
+	var strict, types bool
 	cmd := &cobra.Command{
 		Use:   "check [BRANCH]",
 		Short: "Check that every series applies exactly and is well formed",
 		Long: `Check that every series applies with exact context, that each fix applies with only its
 Requires, that trailers are valid, that patched Go is gofmt-clean, that no patch file
 is unused, that each fix's releases.yaml agrees with the branch, and that generated CI pipelines
-are not stale. In a patch that names no proof, a gofmt fault is only a warning. Nothing is compiled.`,
+are not stale. In a patch that names no proof, a gofmt fault is only a warning. Nothing is compiled.
+With --types, also type-check the patched tree. That ends the mark on fixes that were ported with --no-typecheck.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(ctx context.Context, args []string) error {
@@ -41,6 +42,11 @@ are not stale. In a patch that names no proof, a gofmt fault is only a warning. 
 			if err := group.Wait(); err != nil {
 				return err
 			}
+			for i := 0; types && i < len(releases); i++ { // one at a time: each holds a whole kubelet's types
+				if err := check.Types(ctx, a.repo, a.builder, releases[i], &results[i]); err != nil {
+					return err
+				}
+			}
 			unused, err := a.repo.UnusedPatches()
 			if err != nil {
 				return err
@@ -57,6 +63,7 @@ are not stale. In a patch that names no proof, a gofmt fault is only a warning. 
 		}),
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on a patch that names no proof, and on warnings")
+	cmd.Flags().BoolVar(&types, "types", false, "type-check the whole patched series, with its tests")
 	a.sourceFlag(cmd)
 	return cmd
 }
@@ -90,6 +97,9 @@ func (a *app) reportCheck(results []check.Result, origin *source.Origin, unused,
 			}
 			if len(result.Unproven) > 0 {
 				verdict += "; unproven: " + strings.Join(result.Unproven, ", ")
+			}
+			if len(result.Unchecked) > 0 {
+				verdict += "; unchecked until `check --types` passes: " + strings.Join(result.Unchecked, ", ")
 			}
 			t.line("%s\t%s\t%s\t%s", result.Branch, result.Base, count(result.Patches, "patch", "patches"), verdict)
 		}

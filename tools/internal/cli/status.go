@@ -90,6 +90,11 @@ func describeStatus(t *text, table status.Table, withReasons bool) {
 		}
 		t.line("%s", strings.Join(row, "\t"))
 	}
+	for _, b := range table.Branches {
+		if len(b.Unchecked) > 0 {
+			t.line("\nunchecked on %s until `kubequilt check --types %[1]s` passes: %s", b.Name, strings.Join(b.Unchecked, ", "))
+		}
+	}
 	if table.Unfinished != "" {
 		t.line("\n`kubequilt %s` is unfinished, and has changed no series yet; run `kubequilt continue` or `kubequilt abort`", table.Unfinished)
 	}

@@ -21,6 +21,8 @@ type Table struct {
 type Column struct {
 	Name string `json:"name"`
 	Base string `json:"base"`
+	// Unchecked lists the fixes that were ported without the type check, and have not passed it since.
+	Unchecked []string `json:"unchecked,omitempty"`
 }
 
 // Row is a fix.
@@ -50,7 +52,11 @@ func Of(repo *series.Repo, branches []*series.Branch) (Table, error) {
 		return table, err
 	}
 	for _, b := range branches {
-		table.Branches = append(table.Branches, Column{b.Name, b.Base})
+		unchecked, err := b.Unchecked()
+		if err != nil {
+			return table, err
+		}
+		table.Branches = append(table.Branches, Column{b.Name, b.Base, unchecked})
 		for fix := range b.Omitted {
 			fixes = append(fixes, fix)
 		}

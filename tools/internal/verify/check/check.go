@@ -1,4 +1,4 @@
-// Package check finds what is wrong with a series without compiling it.
+// Package check finds what is wrong with a series, and compiles nothing.
 package check
 
 import (
@@ -27,12 +27,20 @@ type Result struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Unproven lists the fixes that name no proof.
 	Unproven []string `json:"unproven"`
+	// Unchecked lists the fixes that were ported without the type check, and have not passed it since.
+	Unchecked []string `json:"unchecked,omitempty"`
+	// Applies is set if the whole series does.
+	Applies bool `json:"-"`
 }
 
 // Branch checks a series. The error is for input that cannot be checked at all.
 func Branch(from *series.Repo, r *repo.Release) (Result, error) {
 	c := checker{Release: r, result: Result{Branch: r.Name, Base: r.Base, Patches: len(r.Entries), Problems: []string{}, Unproven: []string{}}}
 	if err := c.ranges(from); err != nil {
+		return c.result, err
+	}
+	var err error
+	if c.result.Unchecked, err = r.Unchecked(); err != nil {
 		return c.result, err
 	}
 	tree := r.Stock()
@@ -54,7 +62,8 @@ func Branch(from *series.Repo, r *repo.Release) (Result, error) {
 			}
 		}
 	}
-	_, err := r.Buildable(tree) // refuses a change to a dependency that would not reach the kubelet
+	c.result.Applies = true
+	_, err = r.Buildable(tree) // refuses a change to a dependency that would not reach the kubelet
 	return c.result, err
 }
 
