@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -121,6 +122,8 @@ func describeImport(t *text, r *importer.Report) {
 	switch {
 	case len(r.Files) == 0:
 		t.line("%s: nothing changed", r.Branch)
+	case taken == 0 && !r.DryRun && slices.ContainsFunc(r.Files, func(c series.FileChange) bool { return c.Path == series.Path(r.Branch, "branch.yaml") }):
+		t.line("%s: nothing was imported; branch.yaml now lists what is there already", r.Branch)
 	case taken == 0 && !r.DryRun:
 		t.line("%s: only the order or the comments of the series changed", r.Branch)
 	case r.DryRun:

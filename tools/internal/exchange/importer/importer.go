@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/exchange/exporter"
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/port"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
@@ -36,6 +37,8 @@ type item struct {
 	name string // its own, which another branch's may override
 	id   identity
 	old  *series.Entry // what the branch has of it
+	// found says where its changes are, if it is Present.
+	found series.Omission
 }
 
 // run is one import.
@@ -169,10 +172,11 @@ func (r *run) take(it *item) (*series.Entry, error) {
 		return nil, fault.BadInput("%s: %w", it.source, err)
 	case errors.Is(err, patch.ErrApplied):
 		it.Status, it.Reason = Present, "an earlier patch makes its changes"
-		if r.release.Stock().Has(&p) {
+		inBase, err := port.Applied(&p, r.release.Stock())
+		if it.found = r.release.Present(inBase == port.FullyApplied); inBase == port.FullyApplied {
 			it.Reason = r.release.Base + " has its changes"
 		}
-		return nil, nil
+		return nil, err
 	case err != nil && it.old != nil && identify(it.Fix, it.old.Patch).lines == it.id.lines:
 		it.Status, it.Reason = Unchanged, "the series has its lines, ported to this base"
 		return nil, nil
@@ -219,6 +223,9 @@ func (r *run) apply(it *item, p *patch.Patch) (*series.Entry, error) {
 	if err := r.tree.CheckLevel(p); err != nil { // the stored form no longer shows it
 		return nil, err
 	}
+	if err := r.checkNoRepeat(it, p); err != nil {
+		return nil, err
+	}
 	e, err := r.applyAsStored(it.Fix, p)
 	if err == nil || fault.ExitCode(err) != fault.ExitFailed || errors.Is(err, patch.ErrEscapes) {
 		return e, err
@@ -236,6 +243,21 @@ func (r *run) apply(it *item, p *patch.Patch) (*series.Entry, error) {
 	}
 	it.Refreshed = guesses
 	return r.applyAsStored(it.Fix, fresh)
+}
+
+// checkNoRepeat refuses a patch whose context is so short that it would apply beside its own result.
+func (r *run) checkNoRepeat(it *item, p *patch.Patch) error {
+	if it.old != nil && identify(it.Fix, it.old.Patch).lines == it.id.lines { // the series has it already, and an import takes nothing out
+		return nil
+	}
+	switch presence, err := port.Applied(p, r.tree); {
+	case presence == port.PartlyApplied:
+		return errors.New("some of the lines that it adds are there already, and it would add them again")
+	case presence == port.FullyApplied && r.tree.Clone().ApplyWith(p, patch.Nearest) == nil:
+		return patch.ErrApplied
+	default:
+		return err
+	}
 }
 
 // applyAsStored applies what later commands will read from the patch's file.
@@ -258,17 +280,22 @@ func (r *run) cause(e *series.Entry, refusal error) error {
 	return cmp.Or(r.tree.Clone().Apply(e.Patch), refusal)
 }
 
-// write stores the series, a README for each new fix, and branch.yaml if it lists one as left out.
+// write stores the series, a README for each new fix, and branch.yaml if the fixes that are left out change.
 func (r *run) write(tx *txn.Tx, b *series.Branch, items []*item) error {
 	r.draft.SetSeries(b, r.entries)
 	config, err := b.ConfigFile()
 	if err != nil {
 		return err
 	}
-	wasOmitted := false
+	omissionsChanged := false
 	for _, it := range items {
 		e := b.Entry(it.Fix)
 		if e == nil {
+			// What a checkout has is no evidence about the branch's base.
+			if it.Status == Present && !r.release.Source.Vendored && b.Omitted[it.Fix].Status != it.found.Status {
+				config.Omit(it.Fix, it.found)
+				omissionsChanged = true
+			}
 			continue
 		}
 		it.File = e.File()
@@ -283,10 +310,10 @@ func (r *run) write(tx *txn.Tx, b *series.Branch, items []*item) error {
 		}
 		if _, omitted := b.Omitted[e.Fix]; omitted {
 			config.Carry(e.Fix)
-			wasOmitted = true
+			omissionsChanged = true
 		}
 	}
-	if wasOmitted {
+	if omissionsChanged {
 		data, err := config.Format()
 		if err != nil {
 			return err
