@@ -18,17 +18,17 @@ type backportFlags struct {
 	workflowFlags
 	fix, patch, from, commit, repo, as string
 	to                                 []string
-	allFixes                           bool
+	allFixes, skipMissing, withEarlier bool
 }
 
 func (a *app) backportCommand() *cobra.Command {
 	var f backportFlags
 	cmd := &cobra.Command{
-		Use:   "backport (FIX | --all-fixes | --patch FILE [--from VERSION] | --commit REV --repo PATH) [--as FIX] --to BRANCH...",
+		Use:   "backport (FIX [--from BRANCH] | --all-fixes | --patch FILE [--from VERSION] | --commit REV --repo PATH) [--as FIX] --to BRANCH...",
 		Short: "Port a fix, a patch file or commits to other branches",
 		Long: `Port a change to older or newer branches, together with the fixes that it requires.
-Each branch gets it from the nearest branch that has it. A fix that no branch carries comes
-from the built-in series.
+Each branch gets kubequilt's own variant for its minor, if there is one and you have not changed
+the fix. Otherwise it gets it from the nearest branch that has it, or from the built-in series.
 A conflict exits 1 and leaves a git work tree to resolve it in.`,
 		Example: `  kubequilt backport retryable-admission --to 1.32 1.34
   kubequilt backport --patch ours.patch --from v1.32.13 --as our-fix --to all
@@ -39,11 +39,13 @@ A conflict exits 1 and leaves a git work tree to resolve it in.`,
 	f.register(cmd)
 	cmd.Flags().StringSliceVar(&f.to, "to", nil, "the `BRANCH`es to port to, or all")
 	cmd.Flags().StringVar(&f.patch, "patch", "", "port the patch in `FILE`")
-	cmd.Flags().StringVar(&f.from, "from", "", "the `VERSION` that --patch is for; by default, the nearest base that it applies to")
+	cmd.Flags().StringVar(&f.from, "from", "", "the branch whose variant of FIX to port; or the `VERSION` that --patch is for, by default the nearest base that it applies to")
 	cmd.Flags().StringVar(&f.commit, "commit", "", "port the commit `REV`, or each commit of a range A..B")
 	cmd.Flags().StringVar(&f.repo, "repo", "", "read --commit from the git checkout at `PATH`")
 	cmd.Flags().StringVar(&f.as, "as", "", "name the new `FIX`; by default it is named after its subject")
 	cmd.Flags().BoolVar(&f.allFixes, "all-fixes", false, "port every built-in fix that the branch needs and lacks")
+	cmd.Flags().BoolVar(&f.withEarlier, "with-earlier", false, "also port the earlier commits of --repo without which --commit conflicts")
+	cmd.Flags().BoolVar(&f.skipMissing, "skip-missing", false, "leave out the hunks for tests and docs that a branch lacks, and list them in the patch's message")
 	cmd.MarkFlagsOneRequired("to")
 	cmd.MarkFlagsRequiredTogether("commit", "repo")
 	cmd.MarkFlagsMutuallyExclusive("patch", "commit", "all-fixes")
@@ -66,8 +68,10 @@ func (f *backportFlags) takeArgs(args []string) error {
 	switch {
 	case f.fix == "" && !outside && !f.allFixes:
 		return errors.New("name a FIX, or give --patch or --commit")
-	case f.from != "" && f.patch == "":
-		return errors.New("--from needs --patch")
+	case f.from != "" && f.fix == "" && f.patch == "":
+		return errors.New("--from needs a FIX or --patch")
+	case f.withEarlier && f.commit == "":
+		return errors.New("--with-earlier needs --commit and --repo")
 	case f.as != "" && !outside:
 		return errors.New("--as needs --patch or --commit; an existing fix keeps its name on every branch")
 	}
@@ -76,13 +80,14 @@ func (f *backportFlags) takeArgs(args []string) error {
 
 func (a *app) backport(ctx context.Context, f backportFlags) error {
 	w := a.workflow(f.workflowFlags)
+	w.SkipMissing = f.skipMissing
 	switch {
 	case f.allFixes:
 		return a.conclude(backport.AllFixes(ctx, w, f.to))
 	case f.fix != "":
-		return a.conclude(backport.Fix(ctx, w, f.fix, f.to))
+		return a.conclude(backport.Fix(ctx, w, f.fix, f.from, f.to))
 	case f.commit != "":
-		return a.conclude(backport.Commits(ctx, w, a.path(f.repo), f.commit, f.as, f.to))
+		return a.conclude(backport.Commits(ctx, w, backport.Picks{Dir: a.path(f.repo), Revisions: f.commit, WithEarlier: f.withEarlier}, f.as, f.to))
 	}
 	_, p, err := a.readPatch(f.patch)
 	if err != nil {

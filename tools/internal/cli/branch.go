@@ -17,7 +17,8 @@ func (a *app) branchCommand() *cobra.Command {
 		Short: "Start a branch, empty or with a neighbour's series",
 		Long: `Pin a release, lock its dependencies, and take the build settings from its own build
 script and from the nearest branch. A release that a built-in branch pins gets that
-branch's settings and lock. With --from, port a branch's series to the new one.`,
+branch's settings and lock. With --from, port a branch's series to the new one. A fix of
+kubequilt's that you have not changed gets the built-in variant for the new minor, if there is one.`,
 		Example: "  kubequilt branch new 1.36 --base v1.36.8 --from 1.37",
 		Args:    oneBranch,
 		RunE: a.action(func(ctx context.Context, args []string) error {

@@ -13,6 +13,7 @@ import (
 func (a *app) continueCommand() *cobra.Command {
 	var f workflowFlags
 	var why series.Omission
+	var asIs bool
 	cmd := &cobra.Command{
 		Use:   "continue",
 		Short: "Resume after a conflict or an interruption",
@@ -27,10 +28,14 @@ Then go on with the remaining patches and branches.`,
 		} else if cmd.Flags().Changed("status") {
 			return fault.BadInput("--status needs --skip REASON")
 		}
-		return a.conclude(resume.Continue(ctx, a.workflow(f), skip))
+		w := a.workflow(f)
+		w.AsIs = asIs
+		return a.conclude(resume.Continue(ctx, w, skip))
 	})
 	f.registerTypecheck(cmd)
 	cmd.Flags().StringVar(&why.Reason, "skip", "", "leave the conflicting fix, or the change that amend brings, out of that branch, for `REASON`")
+	cmd.Flags().BoolVar(&asIs, "as-is", false, "take a conflict without markers as resolved, though its file was not edited")
+	cmd.MarkFlagsMutuallyExclusive("as-is", "skip")
 	registerStatus(cmd, &why)
 	return cmd
 }

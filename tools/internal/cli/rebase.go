@@ -18,9 +18,9 @@ func (a *app) rebaseCommand() *cobra.Command {
 		Use:   "rebase BRANCH --onto VERSION",
 		Short: "Move a branch to another patch release",
 		Long: `Update the base, hash and lock, and port the patches that no longer apply. A fix is dropped
-as upstream if the new base contains its changes, or if every one of its proofs is red on the
-old stock kubelet and green on the new one. Node proofs need root. A fix whose proofs cannot
-run is kept.`,
+if its releases.yaml says that the new base has no need of it, if that base contains its changes,
+or if every one of its proofs is red on the old stock kubelet and green on the new one.
+Node proofs need root. A fix whose proofs cannot run is kept.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(),
 		RunE: a.action(func(ctx context.Context, args []string) error {
@@ -30,7 +30,7 @@ run is kept.`,
 	f.register(cmd)
 	node.registerMachine(cmd)
 	cmd.Flags().StringVar(&onto, "onto", "", "the new base's `VERSION`")
-	cmd.Flags().BoolVar(&noProofs, "no-proofs", false, "run no proofs; drop a fix only if the new base contains its changes")
+	cmd.Flags().BoolVar(&noProofs, "no-proofs", false, "run no proofs; drop a fix only by its releases.yaml, or if the new base contains its changes")
 	cmd.MarkFlagsOneRequired("onto")
 	return cmd
 }

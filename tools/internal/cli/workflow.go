@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,7 @@ func (f *workflowFlags) register(cmd *cobra.Command) {
 }
 
 func (f *workflowFlags) registerTypecheck(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.noTypecheck, "no-typecheck", false, "skip the type check, and the automatic rewrites that depend on it")
+	cmd.Flags().BoolVar(&f.noTypecheck, "no-typecheck", false, "skip the type check and its automatic rewrites, and mark the result as unchecked")
 }
 
 func (a *app) workflow(f workflowFlags) *operation.Workflow {
@@ -47,14 +48,8 @@ func describeOperation(t *text, r *operation.Report) {
 	hunks, others := 0, 0
 	for _, b := range r.Branches {
 		for _, fix := range b.Fixes {
-			from := ""
-			if fix.From != "" {
-				from = ", from " + fix.From
-			}
-			t.line("%s on %s%s: %s", fix.Fix, b.Branch, from, fix.Status)
-			describeOutcome(t, &fix.Outcome)
-			for _, remark := range fix.Remarks {
-				t.indented("  ", remark)
+			if !fix.Shown {
+				describeResult(t, fix, r.WorkTree != "")
 			}
 			hunks, others = hunks+fix.HunksByHand, others+fix.OthersByHand
 		}
@@ -74,5 +69,26 @@ func describeOperation(t *text, r *operation.Report) {
 	}
 	for _, b := range r.Branches {
 		t.line("%s: %s", b.Branch, b.Status)
+	}
+}
+
+func describeResult(t *text, fix *operation.Result, inWorkTree bool) {
+	from, outcome := "", fix.Outcome
+	if fix.From != "" {
+		from = ", from " + fix.From
+	}
+	t.line("%s on %s%s: %s", fix.Fix, fix.Branch, from, fix.Status)
+	if inWorkTree { // name the file to edit
+		outcome.Conflicts = slices.Clone(outcome.Conflicts)
+		for i, c := range outcome.Conflicts {
+			outcome.Conflicts[i].File = operation.WorkTreePath(c.File)
+		}
+	}
+	describeOutcome(t, &outcome)
+	for _, c := range fix.Needs {
+		t.indented("  ", fmt.Sprintf("needs the earlier commit %.12s (%s)", c.ID, c.Subject))
+	}
+	for _, remark := range fix.Remarks {
+		t.indented("  ", remark)
 	}
 }

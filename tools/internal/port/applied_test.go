@@ -1,6 +1,7 @@
 package port
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
@@ -44,7 +45,7 @@ func TestApplied(t *testing.T) {
 
 func TestAFileIsNamedOnce(t *testing.T) {
 	got := oncePerFile([]merge.Conflict{{File: "a", Reason: "marked", Hunks: 1}, {File: "b", Reason: "other"}, {File: "a", Reason: "twice"}, {File: "a", Reason: "marked", Hunks: 2}})
-	if len(got) != 2 || got[0] != (merge.Conflict{File: "a", Reason: "twice\nmarked", Hunks: 3}) {
+	if len(got) != 2 || !reflect.DeepEqual(got[0], merge.Conflict{File: "a", Reason: "twice\nmarked", Hunks: 3}) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -22,7 +22,7 @@ func (o *Outcome) addProblems(r Request, problems []typecheck.Problem) error {
 			}
 			reason += "; " + side
 		}
-		o.Conflicts = append(o.Conflicts, merge.Conflict{File: p.File, Reason: reason})
+		o.Conflicts = append(o.Conflicts, merge.Conflict{File: p.File, Reason: reason, Compile: true, Symbols: strings.Fields(p.Symbol)})
 	}
 	return nil
 }
@@ -34,7 +34,7 @@ func (o *Outcome) addGaps(r Request, merged *merge.Result) error {
 		if g.Symbol != "" && err == nil {
 			g.Reason, err = o.whoLacks(r, g.Symbol, g.File)
 		}
-		o.Conflicts = append(o.Conflicts, merge.Conflict{File: g.File, Reason: g.Reason})
+		o.Conflicts = append(o.Conflicts, merge.Conflict{File: g.File, Reason: g.Reason, Compile: g.Symbol != "", Symbols: strings.Fields(g.Symbol)})
 	}
 	return err
 }
@@ -78,6 +78,7 @@ func oncePerFile(conflicts []merge.Conflict) []merge.Conflict {
 			reasons = slices.Insert(reasons, at, c.Reason)
 		}
 		joined[i].Reason, joined[i].Hunks = strings.Join(reasons, "\n"), joined[i].Hunks+c.Hunks
+		joined[i].Compile, joined[i].Symbols = joined[i].Compile && c.Compile, slices.Concat(joined[i].Symbols, c.Symbols)
 	}
 	return joined
 }

@@ -107,7 +107,11 @@ func TestFixtures(t *testing.T) {
 					result.Conflicts = append(result.Conflicts, Conflict{File: gap.File, Reason: gap.Symbol + gap.Reason})
 				}
 			}
-			if !strings.Contains(fmt.Sprint(result.Conflicts), f.reason) || f.skipped != "" && fmt.Sprint(result.Skipped) != f.skipped {
+			var reasons []string
+			for _, c := range result.Conflicts {
+				reasons = append(reasons, c.File+" "+c.Reason)
+			}
+			if !strings.Contains(strings.Join(reasons, "; "), f.reason) || f.skipped != "" && fmt.Sprint(result.Skipped) != f.skipped {
 				t.Errorf("conflicts %v, skipped %v; want %s%s", result.Conflicts, result.Skipped, f.reason, f.skipped)
 			}
 			switch want := f.trees["want"]; {

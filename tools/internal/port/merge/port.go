@@ -25,6 +25,10 @@ type Conflict struct {
 	Reason string `json:"reason"`
 	// Hunks is the number of places between markers in the file. It is zero for a conflict of another kind.
 	Hunks int `json:"hunks,omitempty"`
+	// Compile is set if the file merged and would not compile. The cure may be in another file.
+	Compile bool `json:"compile,omitempty"`
+	// Symbols are the names that are undefined in the file.
+	Symbols []string `json:"symbols,omitempty"`
 }
 
 // Result is a change on its new base.

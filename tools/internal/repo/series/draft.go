@@ -105,23 +105,22 @@ func (d *Draft) Twin(fix string, header patch.Header, before, after *patch.Tree)
 // SetSeries makes entries the series of b. An entry with no path gets the file
 // of another branch that has the same bytes, or else one of its own.
 func (d *Draft) SetSeries(b *Branch, entries []*Entry) {
+	byFix := make(map[string]*Entry, len(entries))
 	for _, e := range entries {
-		if e.Path == "" {
+		if byFix[e.Fix] = e; e.Path == "" {
 			e.Path = d.pathFor(b, e, b.Entry(e.Fix))
 		}
 	}
-	for _, old := range slices.Clone(b.Entries) {
-		if !slices.ContainsFunc(entries, func(e *Entry) bool { return e.Fix == old.Fix }) {
+	for _, old := range b.Entries {
+		if byFix[old.Fix] == nil {
 			if beside := strings.TrimSpace(old.Beside); beside != "" {
 				old.Above += "# " + old.Fix + " (removed) " + beside + "\n" // alone, it would seem to be about the next patch
 			}
 			b.Remove(old.Fix)
 		}
 	}
-	for _, e := range entries {
-		if old := b.Entry(e.Fix); old != nil {
-			e.Above, e.Beside = old.Above, old.Beside
-		}
+	for _, old := range b.Entries {
+		byFix[old.Fix].Above, byFix[old.Fix].Beside = old.Above, old.Beside
 	}
 	b.Entries = entries
 }
@@ -159,7 +158,7 @@ func (d *Draft) freePath(fix, branch string) string {
 }
 
 func (d *Draft) render() map[string][]byte {
-	files := map[string][]byte{}
+	files := make(map[string][]byte, len(d.files))
 	for _, b := range d.Branches {
 		list := []byte{}
 		for _, e := range b.Entries {
@@ -192,21 +191,35 @@ func (d *Draft) Changes() []FileChange {
 			files[name] = data
 		}
 	}
-	var changes []FileChange
-	for _, name := range slices.Sorted(maps.Keys(files)) { // patches/ sorts before series/
+	return changesBetween(before, files)
+}
+
+// Flush lists the changes to patches and series files, and goes on as if they were written.
+func (d *Draft) Flush() []FileChange {
+	before := d.files
+	d.files = d.render()
+	return changesBetween(before, d.files)
+}
+
+func changesBetween(before, after map[string][]byte) []FileChange {
+	var written, removed []FileChange
+	for name, data := range after {
 		switch old, existed := before[name]; {
 		case !existed:
-			changes = append(changes, FileChange{name, "added", files[name]})
-		case !bytes.Equal(old, files[name]):
-			changes = append(changes, FileChange{name, "changed", files[name]})
+			written = append(written, FileChange{name, "added", data})
+		case !bytes.Equal(old, data):
+			written = append(written, FileChange{name, "changed", data})
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(before)) {
-		if _, kept := files[name]; !kept {
-			changes = append(changes, FileChange{name, "removed", nil})
+	for name := range before {
+		if _, kept := after[name]; !kept {
+			removed = append(removed, FileChange{name, "removed", nil})
 		}
 	}
-	return changes
+	byPath := func(a, b FileChange) int { return strings.Compare(a.Path, b.Path) }
+	slices.SortFunc(written, byPath) // patches/ sorts before series/
+	slices.SortFunc(removed, byPath)
+	return append(written, removed...)
 }
 
 // Writes is the changes as a transaction takes them.

@@ -27,6 +27,8 @@ const maxPicked = 200
 type Picked struct {
 	// Patches are oldest first. Each message names its commit.
 	Patches []*patch.Patch
+	// IDs are the commits of Patches.
+	IDs []string
 	// Before has, as they were before the first commit, the files that change,
 	// and the Go files of their packages and of those that they import.
 	Before map[string]*patch.File
@@ -60,7 +62,7 @@ func Pick(dir, revisions string) (*Picked, error) {
 			return nil, fmt.Errorf("commit %.12s: %w", c.Hash, err)
 		}
 		if len(p.Files) > 0 {
-			picked.Patches = append(picked.Patches, p)
+			picked.Patches, picked.IDs = append(picked.Patches, p), append(picked.IDs, c.Hash.String())
 		} else {
 			picked.Warnings = append(picked.Warnings, fmt.Sprintf("commit %.12s (%s) changes nothing, and is left out", c.Hash, p.Subject))
 		}

@@ -22,6 +22,9 @@ type Repo struct {
 	Foreign bool
 }
 
+// repositoryVariables would point git at another repository, or change its settings.
+var repositoryVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"}
+
 // Run runs git in the work tree. It ignores the user's locale, any repository that the environment names and,
 // unless the repository is Foreign, the user's configuration.
 func (r Repo) Run(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
@@ -34,7 +37,7 @@ func (r Repo) Run(ctx context.Context, stdin io.Reader, args ...string) ([]byte,
 		Args:  append([]string{"git"}, args...),
 		Dir:   r.Dir,
 		Env:   env,
-		Unset: []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"},
+		Unset: repositoryVariables,
 		Stdin: stdin,
 	}.Run(ctx)
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/textfile"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/operation"
 )
 
 // RecordFile is the record's place in a repository. It also keeps an empty series/ in git.
@@ -152,11 +153,23 @@ func (b *BranchRecord) forget(fix string) {
 	delete(b.PortedFrom, fix)
 }
 
-// TookReadme notes that a fix got the built-in README.
-func (r *Record) TookReadme(fix string, data []byte) { r.Readmes[fix] = textDigest(data) }
-
-// TookRanges notes that a fix got the built-in ranges of releases.
-func (r *Record) TookRanges(fix string, data []byte) { r.Ranges[fix] = textDigest(data) }
+// TakeFixFiles stages the built-in README and releases.yaml of a fix, where the repository has none.
+func (r *Record) TakeFixFiles(o *operation.Operation, fix string) error {
+	for name, digests := range map[string]map[string]string{ReadmeFile(fix): r.Readmes, series.RangesFile(fix): r.Ranges} {
+		local, err := readOptional(o.Future(), name)
+		builtin, builtinErr := readOptional(o.BuiltIn, name)
+		if err := errors.Join(err, builtinErr); err != nil {
+			return err
+		}
+		if local == nil && builtin != nil {
+			digests[fix] = textDigest(builtin)
+			if err := o.Stage(name, builtin); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
 
 // TookBranch notes that a branch starts with the built-in settings, lock and omissions.
 func (r *Record) TookBranch(builtin *series.Branch) (err error) {
@@ -173,6 +186,13 @@ func (r *Record) TookBranch(builtin *series.Branch) (err error) {
 func (r *Record) Untouched(branch string, local, builtin *series.Entry) bool {
 	b := r.Branches[branch]
 	return b != nil && builtin != nil && b.Patches[local.Fix] == patchDigest(local) && patchDigest(local) == patchDigest(builtin)
+}
+
+// Unedited reports whether a branch's patch is kubequilt's: as it was taken, or as a built-in branch has it now.
+func (r *Record) Unedited(branch string, local *series.Entry, builtin []*series.Branch) bool {
+	own, b := patchDigest(local), r.Branches[branch]
+	return b != nil && b.Patches[local.Fix] == own ||
+		slices.ContainsFunc(builtin, func(b *series.Branch) bool { return patchDigest(b.Entry(local.Fix)) == own })
 }
 
 func digest(parts ...string) string { return cache.Key(parts...)[:digestLength] }

@@ -14,7 +14,7 @@ import (
 func AllFixes(ctx context.Context, w *operation.Workflow, to []string) (*operation.Report, error) {
 	return w.Start(ctx, "backport --all-fixes --to "+strings.Join(to, ","), Verb, func(started *operation.Operation) error {
 		o := run{started}
-		builtin, err := o.BuiltIn.Select(series.All)
+		builtin, err := o.BuiltInBranches()
 		if err != nil {
 			return err
 		}

@@ -19,14 +19,21 @@ import (
 type run struct{ *operation.Operation }
 
 // Fix ports a fix that some branch carries, or else the built-in series, to other branches.
-func Fix(ctx context.Context, w *operation.Workflow, fix string, to []string) (*operation.Report, error) {
-	return start(ctx, w, fix, to, func(o run, branches []*series.Branch) ([]int, error) {
-		if sources := carriers(branches, fix); len(sources) > 0 {
-			return sources, nil
-		}
-		builtin, err := o.BuiltIn.Select(series.All)
+// From, if set, is the branch whose variant they get.
+func Fix(ctx context.Context, w *operation.Workflow, fix, from string, to []string) (*operation.Report, error) {
+	return start(ctx, w, fix, from, to, func(o run, branches []*series.Branch) ([]int, error) {
+		builtin, err := o.BuiltInBranches()
 		if err != nil {
 			return nil, err
+		}
+		if from != "" {
+			if !slices.Contains(carriers(slices.Concat(branches, builtin), fix), series.Minor(from)) {
+				return nil, fault.BadInput("--from %s: no branch of that name carries %q, here or built in; `kubequilt status` shows the fixes", from, fix)
+			}
+			return []int{series.Minor(from)}, nil
+		}
+		if sources := carriers(branches, fix); len(sources) > 0 {
+			return sources, nil
 		}
 		if len(carriers(builtin, fix)) == 0 {
 			return nil, fault.BadInput("no branch carries %q; `kubequilt status` shows the fixes, and --patch takes a file", fix)
@@ -42,7 +49,7 @@ func Fix(ctx context.Context, w *operation.Workflow, fix string, to []string) (*
 // is empty, each branch takes it from the nearest one that it applies to.
 func Patch(ctx context.Context, w *operation.Workflow, fix string, p *patch.Patch, from string, to []string) (*operation.Report, error) {
 	p.Subject = cmp.Or(p.Subject, fix)
-	return start(ctx, w, fix, to, func(o run, branches []*series.Branch) ([]int, error) {
+	return start(ctx, w, fix, "", to, func(o run, branches []*series.Branch) ([]int, error) {
 		origins, err := o.originsOf(ctx, p, from, branches)
 		if err != nil {
 			return nil, err
@@ -52,7 +59,7 @@ func Patch(ctx context.Context, w *operation.Workflow, fix string, p *patch.Patc
 }
 
 // start plans the steps. Prepare returns the minors that have the change to begin with.
-func start(ctx context.Context, w *operation.Workflow, what string, to []string, prepare func(run, []*series.Branch) ([]int, error)) (*operation.Report, error) {
+func start(ctx context.Context, w *operation.Workflow, what, from string, to []string, prepare func(run, []*series.Branch) ([]int, error)) (*operation.Report, error) {
 	return w.Start(ctx, "backport "+what+" --to "+strings.Join(to, ","), Verb, func(started *operation.Operation) error {
 		o := run{started}
 		for _, name := range to {
@@ -76,7 +83,7 @@ func start(ctx context.Context, w *operation.Workflow, what string, to []string,
 		o.Branches = operation.Outwards(o.Branches, sources)
 		for _, branch := range o.Branches {
 			if o.Input == nil {
-				o.Steps = append(o.Steps, &operation.Step{Branch: branch, Fix: what})
+				o.Steps = append(o.Steps, &operation.Step{Branch: branch, Fix: what, From: from, Pinned: from != ""})
 				continue
 			}
 			for _, h := range o.Input.Patches {
@@ -103,7 +110,7 @@ func (o run) originsOf(ctx context.Context, p *patch.Patch, from string, branche
 			versions = append(versions, b.Base)
 		}
 	}
-	var origins []operation.Origin
+	var origins, appliedTo []operation.Origin
 	var refusals []string
 	for _, version := range versions {
 		stock := operation.Origin{Name: version, Version: version, Minor: series.Minor(series.BranchOf(version))}
@@ -120,10 +127,16 @@ func (o run) originsOf(ctx context.Context, p *patch.Patch, from string, branche
 				origins = append(origins, candidate)
 				break
 			}
+			if errors.Is(err, patch.ErrApplied) {
+				appliedTo = append(appliedTo, candidate)
+			}
 			if first, _, _ := strings.Cut(err.Error(), "\n"); i == 0 {
 				refusals = append(refusals, fmt.Sprintf("  %s: %s", version, first))
 			}
 		}
+	}
+	if len(origins) == 0 { // the port will find that a target has it
+		origins = appliedTo
 	}
 	if len(origins) == 0 {
 		return nil, fault.BadInput("the patch does not apply to %s\n%s\nName the release that it was written for with --from VERSION",

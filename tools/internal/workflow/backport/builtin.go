@@ -2,6 +2,7 @@ package backport
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -19,58 +20,53 @@ func carriers(branches []*series.Branch, fix string) (minors []int) {
 	return minors
 }
 
-// orBuiltIn is the branch that a step ports from, given the nearest carrier in the repository.
-// A built-in branch stands in if there is none, or if that one only has a copy of ours from further away.
-func (o run) orBuiltIn(s *operation.Step, carrier *series.Branch, branches []*series.Branch) (*series.Branch, error) {
-	record, err := adopt.ReadRecord(o.Future())
-	if err != nil || carrier != nil && record.Branches[carrier.Name] == nil {
-		return carrier, err
+// orBuiltIn is the branch that a step ports from, given the nearest carrier in the repository, or nil.
+func (o run) orBuiltIn(s *operation.Step, carrier *series.Branch, branches []*series.Branch, result *operation.Result) (*series.Branch, error) {
+	if _, err := fs.Stat(o.BuiltIn.FS, "patches/"+s.Fix); errors.Is(err, fs.ErrNotExist) || s.Pinned && carrier != nil {
+		return carrier, nil
 	}
-	ours, err := o.BuiltIn.Select(series.All)
+	record, err := adopt.ReadRecord(o.Future())
 	if err != nil {
 		return nil, err
 	}
-	from := operation.Nearest(ours, series.Minor(s.Branch), func(b *series.Branch) bool { return b.Entry(s.Fix) != nil })
+	ours, err := o.BuiltInBranches()
+	if err != nil {
+		return nil, err
+	}
+	from := operation.Nearest(ours, series.Minor(s.Branch), func(b *series.Branch) bool {
+		return b.Entry(s.Fix) != nil && (!s.Pinned || b.Name == s.From)
+	})
 	if from == nil {
 		return carrier, nil
 	}
-	if carrier != nil {
-		justTaken := slices.ContainsFunc(o.Results, func(r *operation.Result) bool { return r.Branch == carrier.Name && r.Fix == s.Fix }) &&
-			record.Branches[carrier.Name].Patches[s.Fix] != ""
-		twin := series.Named(ours, carrier.Name)
-		if !justTaken && (twin == nil || !record.Untouched(carrier.Name, carrier.Entry(s.Fix), twin.Entry(s.Fix))) {
-			return carrier, nil
-		}
-	}
 	e := from.Entry(s.Fix)
-	record.TookPatch(s.Branch, from.Name, e)
-	return from, errors.Join(o.takeReadme(record, s.Fix), o.takeRanges(record, s.Fix), record.Stage(o.Operation), o.learnUpstream(series.Named(branches, s.Branch), from, e.Requires()))
+	if carrier != nil && !o.standsIn(from, carrier, s, record, ours) {
+		if from.Name == s.Branch {
+			result.Remarks = append(result.Remarks, fmt.Sprintf("kubequilt has a variant for %s. It was not used, since %s is not kubequilt's patch, and your changes would be lost",
+				s.Branch, carrier.Entry(s.Fix).File()))
+		}
+		return carrier, nil
+	}
+	if carrier == nil || record.Branches[carrier.Name] != nil { // a repository that never pulled needs no record yet
+		record.TookPatch(s.Branch, from.Name, e)
+		err = errors.Join(record.TakeFixFiles(o.Operation, s.Fix), record.Stage(o.Operation))
+	}
+	return from, errors.Join(err, o.learnUpstream(series.Named(branches, s.Branch), from, e.Requires()))
 }
 
-func (o run) takeReadme(record *adopt.Record, fix string) error {
-	name := adopt.ReadmeFile(fix)
-	if _, err := fs.Stat(o.Future().FS, name); !errors.Is(err, fs.ErrNotExist) {
-		return err
+// standsIn reports whether a built-in branch is a better source than a carrier, whose own changes must not be lost.
+// The variant for the target's minor goes before any copy of kubequilt's. Another goes only before a copy that is current.
+func (o run) standsIn(builtin, carrier *series.Branch, s *operation.Step, record *adopt.Record, ours []*series.Branch) bool {
+	local, taken, twin := carrier.Entry(s.Fix), record.Branches[carrier.Name], series.Named(ours, carrier.Name)
+	switch {
+	case builtin.Name == s.Branch && record.Unedited(carrier.Name, local, ours):
+		return true
+	case s.From != "":
+		return false
+	case o.tried(carrier.Name, s.Fix) && taken != nil && taken.Patches[s.Fix] != "": // this command has just brought it
+		return true
 	}
-	data, err := fs.ReadFile(o.BuiltIn.FS, name)
-	if err != nil {
-		return err
-	}
-	record.TookReadme(fix, data)
-	return o.Stage(name, data)
-}
-
-func (o run) takeRanges(record *adopt.Record, fix string) error {
-	name := series.RangesFile(fix)
-	if _, err := fs.Stat(o.Future().FS, name); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	data, err := fs.ReadFile(o.BuiltIn.FS, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	record.TookRanges(fix, data)
-	return errors.Join(err, o.Stage(name, data))
+	return twin != nil && record.Untouched(carrier.Name, local, twin.Entry(s.Fix))
 }
 
 // learnUpstream tells b which of these fixes its base has, if ours is on the same one and b does not say.

@@ -68,11 +68,12 @@ func vendorOf(t *testing.T) (*operation.Workflow, fstest.MapFS) {
 		_ = filepath.WalkDir(os.Getenv("GOMODCACHE"), func(name string, _ fs.DirEntry, _ error) error { return os.Chmod(name, 0o755) })
 	})
 	ours := fstest.MapFS{
-		"patches/first/README.md":   {Data: []byte("The first.\n")},
-		"patches/first/1.30.patch":  fixFile("first", "one", ""),
-		"patches/second/README.md":  {Data: []byte("The second.\n")},
-		"patches/second/1.30.patch": fixFile("second", "for 1.30", "Requires: first, merged\n"),
-		"patches/second/1.31.patch": fixFile("second", "for 1.31", "Requires: first, merged\n"),
+		"patches/first/README.md":      {Data: []byte("The first.\n")},
+		"patches/first/1.30.patch":     fixFile("first", "one", ""),
+		"patches/second/releases.yaml": {Data: []byte("- {from: v1.30.0, to: v1.31, status: affected, reason: It is missing.}\n")},
+		"patches/second/README.md":     {Data: []byte("The second.\n")},
+		"patches/second/1.30.patch":    fixFile("second", "for 1.30", "Requires: first, merged\n"),
+		"patches/second/1.31.patch":    fixFile("second", "for 1.31", "Requires: first, merged\n"),
 	}
 	for _, name := range []string{"1.30", "1.31"} {
 		for file, text := range map[string]string{
@@ -118,13 +119,14 @@ func TestBuiltInFixIsTakenAndFollowed(t *testing.T) {
 	noError(t, os.WriteFile(config, data, 0o644))
 
 	for _, name := range []string{"1.30", "1.31"} {
-		_, err := backport.Fix(t.Context(), w, "second", []string{name})
+		_, err := backport.Fix(t.Context(), w, "second", "", []string{name})
 		noError(t, err)
 		wantText(t, w, series.Path(name, "series"), "first/1.30.patch\nsecond/"+name+".patch\n")
 		wantText(t, w, "patches/second/"+name+".patch", "+for "+name)
 	}
 	wantText(t, w, "series/1.30/branch.yaml", "reason: Merged.")
 	wantText(t, w, "patches/first/README.md", "The first.")
+	wantText(t, w, "patches/second/releases.yaml", "It is missing.")
 
 	ours["patches/first/1.30.patch"], ours["patches/first/README.md"].Data = fixFile("first", "two", ""), []byte("Better.\n")
 	r, err := adopt.Update(t.Context(), w.Repo, w.BuiltIn, adopt.Options{Store: w.Store})
@@ -140,10 +142,10 @@ func TestBuiltInFixIsTakenAndFollowed(t *testing.T) {
 
 func TestVendorsEditIsWhatIsPorted(t *testing.T) {
 	w, _ := vendorOf(t)
-	_, err := backport.Fix(t.Context(), w, "first", []string{"1.30"})
+	_, err := backport.Fix(t.Context(), w, "first", "", []string{"1.30"})
 	noError(t, err)
 	noError(t, os.WriteFile(filepath.Join(w.Repo.Dir, "patches/first/1.30.patch"), fixFile("first", "edited", "").Data, 0o644))
-	_, err = backport.Fix(t.Context(), w, "first", []string{"1.31"})
+	_, err = backport.Fix(t.Context(), w, "first", "", []string{"1.31"})
 	noError(t, err)
 	wantText(t, w, "series/1.31/series", "first/1.30.patch")
 	wantText(t, w, "patches/first/1.30.patch", "+edited")
@@ -162,5 +164,42 @@ func TestAllFixesTakesWhatEachBaseNeeds(t *testing.T) {
 	noError(t, err)
 	if len(b.Entries) != 1 || b.Status("second").Status != series.Upstream {
 		t.Errorf("1.31 has %d patches, and has second as %s", len(b.Entries), b.Status("second").Status)
+	}
+}
+
+func TestWhichVariant(t *testing.T) {
+	newBranch := func(w *operation.Workflow) (*operation.Report, error) {
+		noError(t, os.RemoveAll(filepath.Join(w.Repo.Dir, "series/1.31")))
+		return branch.New(t.Context(), w, "1.31", "v1.31.0", "1.30")
+	}
+	for _, tc := range []struct {
+		name, file, text string // a file of the repository that is written first
+		port             func(*operation.Workflow) (*operation.Report, error)
+		want, remark     string
+	}{
+		{name: "a new branch gets the one for its minor", port: newBranch, want: "+for 1.31"},
+		{name: "also with no record", file: adopt.RecordFile, text: "format: 1\n", port: newBranch, want: "+for 1.31"},
+		{name: "an edit is not lost", file: "patches/second/1.30.patch", text: string(fixFile("second", "edited", "").Data), port: newBranch,
+			want: "+edited", remark: "kubequilt has a variant for 1.31"},
+		{name: "--from picks another", want: "+for 1.30", port: func(w *operation.Workflow) (*operation.Report, error) {
+			return backport.Fix(t.Context(), w, "second", "1.30", []string{"1.31"})
+		}},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			w, _ := vendorOf(t)
+			_, err := backport.Fix(t.Context(), w, "second", "", []string{"1.30"})
+			noError(t, err)
+			if tc.file != "" {
+				noError(t, os.WriteFile(filepath.Join(w.Repo.Dir, tc.file), []byte(tc.text), 0o644))
+			}
+			report, err := tc.port(w)
+			noError(t, err)
+			b, err := w.Repo.Branch("1.31")
+			noError(t, err)
+			wantText(t, w, b.Entry("second").File(), tc.want)
+			if remarks := strings.Join(report.Branches[0].Fixes[1].Remarks, "\n"); !strings.Contains(remarks, tc.remark) {
+				t.Errorf("the remarks lack %q:\n%s", tc.remark, remarks)
+			}
+		})
 	}
 }

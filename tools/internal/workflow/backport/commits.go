@@ -1,8 +1,10 @@
 package backport
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
@@ -13,10 +15,19 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/workflow/operation"
 )
 
-// Commits ports a commit, or a range A..B, of the git repository in dir. Each
-// becomes a fix, which is named after its subject unless fix is given.
-func Commits(ctx context.Context, w *operation.Workflow, dir, revisions, fix string, to []string) (*operation.Report, error) {
-	return start(ctx, w, "--commit "+revisions, to, func(o run, branches []*series.Branch) ([]int, error) {
+// Picks names commits of a git repository.
+type Picks struct {
+	Dir string
+	// Revisions is a commit, or a range A..B.
+	Revisions string
+	// WithEarlier also ports the earlier commits without which they conflict.
+	WithEarlier bool
+}
+
+// Commits ports commits. Each becomes a fix, which is named after its subject unless fix is given.
+func Commits(ctx context.Context, w *operation.Workflow, picks Picks, fix string, to []string) (*operation.Report, error) {
+	dir, revisions := picks.Dir, picks.Revisions
+	return start(ctx, w, "--commit "+revisions, "", to, func(o run, branches []*series.Branch) ([]int, error) {
 		picked, err := history.Pick(dir, revisions)
 		if err != nil {
 			return nil, fault.BadInput("--commit %s in %s: %w", revisions, dir, err)
@@ -27,21 +38,33 @@ func Commits(ctx context.Context, w *operation.Workflow, dir, revisions, fix str
 		o.Warnings = append(o.Warnings, picked.Warnings...)
 		var entries []*series.Entry
 		var paths []string
-		for _, p := range picked.Patches {
-			name := fix
-			for n := 1; name == "" || slices.ContainsFunc(entries, func(e *series.Entry) bool { return e.Fix == name }); n++ {
-				if name = series.Slug(p.Subject); n > 1 {
-					name += fmt.Sprintf("-%d", n)
-				}
-			}
+		commits := map[string]string{}
+		for i, p := range picked.Patches {
+			name := cmp.Or(fix, freeName(p.Subject, func(name string) bool { return commits[name] != "" }))
+			commits[name] = picked.IDs[i]
 			entries, paths = append(entries, series.NewEntry(name, p)), append(paths, p.Paths()...)
 		}
 		from := operation.Origin{Name: revisions, Files: picked.Before}
 		if from.Minor, err = o.mostAlike(ctx, branches, picked.Before, paths); err != nil {
 			return nil, err
 		}
-		return o.takeForeign(ctx, branches, []operation.Origin{from}, entries...)
+		minors, err := o.takeForeign(ctx, branches, []operation.Origin{from}, entries...)
+		if err != nil {
+			return nil, err
+		}
+		o.Input.History = &operation.History{Commits: commits, WithEarlier: picks.WithEarlier}
+		o.Input.History.Dir, err = filepath.Abs(dir) // `continue` may run anywhere
+		return minors, err
 	})
+}
+
+// freeName names a fix after its subject, with a number if that name is taken.
+func freeName(subject string, taken func(string) bool) string {
+	name := series.Slug(subject)
+	for n := 2; taken(name); n++ {
+		name = fmt.Sprintf("%s-%d", series.Slug(subject), n)
+	}
+	return name
 }
 
 // mostAlike is the minor of the target on which the files at paths differ least. A commit does not say which release it is near.

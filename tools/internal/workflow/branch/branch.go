@@ -28,18 +28,22 @@ func New(ctx context.Context, w *operation.Workflow, name, version, from string)
 		if _, err := fs.Stat(w.Repo.FS, "series/"+name); err == nil {
 			return fault.BadInput("series/%s exists; to move it, run `kubequilt rebase %s --onto %s`", name, name, version)
 		}
+		var model *series.Branch
 		if o.Branches = []string{name}; from != "" {
-			b, err := w.Repo.Branch(from)
-			if err != nil {
+			var err error
+			if model, err = w.Repo.Branch(from); err != nil {
 				return err
 			}
-			for _, e := range b.Entries {
+			for _, e := range model.Entries {
 				o.Steps = append(o.Steps, &operation.Step{Branch: name, Fix: e.Fix, From: from})
 			}
 		}
 		release, err := o.newRelease(ctx, name, version)
 		if err != nil {
 			return err
+		}
+		if model != nil {
+			o.warnOfUnexplained(model, release.Branch)
 		}
 		return errors.Join(o.StageConfig(name, series.NewConfigFile(name, release.Config)), o.StageLock(name, release.Lock), o.Stage(series.Path(name, "series"), []byte{}))
 	})

@@ -13,8 +13,8 @@ import (
 )
 
 // builtInRelease is a new branch with the settings, lock and omissions of the built-in one on its base, or nil.
-func (o run) builtInRelease(name string, base *source.Base, branches []*series.Branch) (*repo.Release, error) {
-	all, err := o.BuiltIn.Select(series.All)
+func (o run) builtInRelease(name string, base *source.Base, branches []*series.Branch, own map[string]series.Omission) (*repo.Release, error) {
+	all, err := o.BuiltInBranches()
 	ours := series.Named(all, name)
 	if err != nil || ours == nil || ours.Base != base.Version {
 		return nil, err
@@ -31,7 +31,6 @@ func (o run) builtInRelease(name string, base *source.Base, branches []*series.B
 	if model := operation.Nearest(branches, series.Minor(name), anyBranch); model != nil {
 		r.Build.VersionSuffix = model.Build.VersionSuffix
 	}
-	own := inherited(branches, base, series.Minor(name))
 	maps.DeleteFunc(own, func(fix string, _ series.Omission) bool { return ours.Status(fix).Status != series.Unexplained })
 	maps.Copy(r.Omitted, own)
 	record, err := adopt.ReadRecord(o.Repo)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
-	"github.com/kubequilt/kubequilt/tools/internal/source"
 	"github.com/kubequilt/kubequilt/tools/internal/workflow/operation"
 )
 
@@ -42,12 +41,16 @@ func (o run) newRelease(ctx context.Context, name, version string) (*repo.Releas
 	if err != nil {
 		return nil, err
 	}
-	if r, err := o.builtInRelease(name, base, branches); r != nil || err != nil {
+	omitted, err := o.unneeded(branches, version)
+	if err != nil {
+		return nil, err
+	}
+	if r, err := o.builtInRelease(name, base, branches, omitted); r != nil || err != nil {
 		return r, err
 	}
 	minor, models := series.Minor(name), branches
 	if len(models) == 0 {
-		if models, err = o.BuiltIn.Select(series.All); err != nil {
+		if models, err = o.BuiltInBranches(); err != nil {
 			return nil, err
 		}
 	}
@@ -61,7 +64,7 @@ func (o run) newRelease(ctx context.Context, name, version string) (*repo.Releas
 	}
 	r := &repo.Release{Source: base, Branch: &series.Branch{Name: name, Config: series.Config{
 		Base: version, Hash: base.Hash, Released: base.Released, Revision: 1,
-		Build: settingsFor(base, minor, model.Build), Needs: needsOf(minor), Omitted: inherited(branches, base, minor),
+		Build: settingsFor(base, minor, model.Build), Needs: needsOf(minor), Omitted: omitted,
 	}}}
 	upstream, err := repo.DraftLock(base)
 	if err != nil {
@@ -114,25 +117,4 @@ func needsOf(minor int) (needs series.Needs) {
 		needs.CRI = series.CRIv1alpha2
 	}
 	return needs
-}
-
-// inherited is the omissions that must hold on a new base: what the minor below
-// had upstream before that base was released, and what both neighbours agree on.
-func inherited(branches []*series.Branch, base *source.Base, minor int) map[string]series.Omission {
-	below := operation.Nearest(branches, minor, func(b *series.Branch) bool { return series.Minor(b.Name) < minor })
-	above := operation.Nearest(branches, minor, func(b *series.Branch) bool { return series.Minor(b.Name) > minor })
-	if below == nil {
-		return nil
-	}
-	omitted := map[string]series.Omission{}
-	for fix, why := range below.Omitted {
-		holds := above != nil && above.Status(fix).Status == why.Status
-		if why.Status == series.Upstream { // a late release of an old minor has backports that an early one of the next lacks
-			holds = !base.Released.Before(below.Released)
-		}
-		if holds {
-			omitted[fix] = why
-		}
-	}
-	return omitted
 }

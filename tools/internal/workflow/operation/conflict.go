@@ -35,6 +35,8 @@ type stop struct {
 	Target string
 	// Written is the files as the person first saw them.
 	Written map[string]*patch.File
+	// Unmarked are the conflicts that no marker in those files stands for.
+	Unmarked []merge.Conflict `json:",omitempty"`
 }
 
 // WorkTree is where a person resolves a branch's conflict.
@@ -75,6 +77,7 @@ func (o *Operation) StopAt(ctx context.Context, t *Target, v *Variant, result *R
 	})
 	if err == nil {
 		o.Stop = &stop{Result: result, Patch: Hold(v.Entry)[0], Version: v.Version, Target: t.Tree.Digest(), Written: files}
+		o.Stop.Unmarked = slices.DeleteFunc(slices.Clone(result.Conflicts), func(c merge.Conflict) bool { return c.Hunks > 0 })
 	}
 	return err
 }
@@ -82,13 +85,18 @@ func (o *Operation) StopAt(ctx context.Context, t *Target, v *Variant, result *R
 // upstreamDir, in a work tree, has the patch's go.mod and the like, in whose place the tree has the lock.
 const upstreamDir = "_upstream/"
 
+// WorkTreePath is where a work tree has a file that a patch names.
+func WorkTreePath(name string) string {
+	if repo.FromLock(name) {
+		name = upstreamDir + name
+	}
+	return repo.TreePath(name)
+}
+
 func inWorkTree[T any](files map[string]T) map[string]T {
 	moved := map[string]T{}
 	for name, f := range files {
-		if repo.FromLock(name) {
-			name = upstreamDir + name
-		}
-		moved[repo.TreePath(name)] = f
+		moved[WorkTreePath(name)] = f
 	}
 	return moved
 }
@@ -160,8 +168,45 @@ func (o *Operation) Accept(ctx context.Context, t *Target) (v *Variant, err erro
 	result := o.Stop.Result
 	rewrites := slices.DeleteFunc(outcome.Notes, func(n merge.Note) bool { return slices.Contains(result.Notes, n) })
 	outcome.Notes = slices.Concat(result.Notes, rewrites)
+	if outcome.Skipped = result.Skipped; outcome.Patch != nil {
+		port.ListSkipped(&outcome.Patch.Header, outcome.Skipped)
+	}
+	unedited, err := o.unedited(t, resolved)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range unedited {
+		if !slices.ContainsFunc(outcome.Conflicts, func(other merge.Conflict) bool { return other.File == c.File }) {
+			c.Reason += "\nnothing was edited for this; if it is right as it is, run `kubequilt continue --as-is`"
+			outcome.Status, outcome.Patch, outcome.Unchecked, outcome.Conflicts = Conflict, nil, false, append(outcome.Conflicts, c)
+		}
+	}
 	result.Outcome = *outcome
 	return v, nil
+}
+
+// unedited lists the conflicts without markers that the person has done nothing about.
+func (o *Operation) unedited(t *Target, resolved *patch.Tree) (left []merge.Conflict, err error) {
+	if o.AsIs {
+		return nil, nil
+	}
+	written := t.Tree.Clone()
+	for name, f := range o.Stop.Written {
+		written.Set(name, f)
+	}
+	edited, err := written.Differences(resolved)
+	if err != nil {
+		return nil, err
+	}
+	// An edit of a file with markers is for those markers.
+	otherEdit := slices.ContainsFunc(edited, func(name string) bool { return !merge.HasMarkers(o.Stop.Written[name].Bytes()) })
+	for _, c := range o.Stop.Unmarked {
+		curableElsewhere := c.Compile || o.Stop.Written[c.File] == nil
+		if !slices.Contains(edited, c.File) && (!curableElsewhere || !otherEdit) && (!c.Compile || t.checker == nil) {
+			left = append(left, c)
+		}
+	}
+	return left, nil
 }
 
 // Learn remembers how the person resolved the conflicts of the stop.

@@ -20,8 +20,27 @@ type Input struct {
 	Origins []Origin
 	// Foreign patches come from outside the repository.
 	Foreign bool
-	// Offers are kubequilt's newer patches, by fix, which go before any of Patches.
+	// Offers have a tree of their own each, and go before any of Patches. They are kubequilt's newer patches, or earlier commits.
 	Offers map[string]Offer `json:",omitempty"`
+	// History is set if the patches are commits.
+	History *History `json:",omitempty"`
+}
+
+// History is the git repository that an input's commits come from.
+type History struct {
+	Dir     string
+	Commits map[string]string // by fix
+	// WithEarlier brings the earlier commits that one of them needs.
+	WithEarlier bool
+}
+
+// Holds reports whether the input has a patch for a fix.
+func (in *Input) Holds(fix string) bool {
+	if in == nil {
+		return false
+	}
+	_, offered := in.Offers[fix]
+	return offered || in.Index(fix) >= 0
 }
 
 // HeldPatch is a patch as the state file keeps it.
@@ -113,7 +132,7 @@ func mapOf(files map[string]*patch.File) fs.FS {
 	return fsys
 }
 
-// Offer is a newer patch of kubequilt's, and the tree that it applies to.
+// Offer is a patch and the tree that it applies to.
 type Offer struct {
 	Patch HeldPatch
 	From  Origin

@@ -6,6 +6,7 @@ package operation
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/port/typecheck"
@@ -28,6 +29,10 @@ type Workflow struct {
 	// DryRun finds the outcome, goes on past conflicts, and writes nothing.
 	DryRun      bool
 	NoTypecheck bool
+	// SkipMissing leaves out the changes to tests and docs that a target lacks.
+	SkipMissing bool
+	// AsIs lets Continue take a conflict without markers as resolved, though nobody has edited its file.
+	AsIs bool
 }
 
 // Operation is a state at work.
@@ -37,12 +42,15 @@ type Operation struct {
 	verb     Verb
 	tx       *txn.Tx
 	checkers map[string]*typecheck.Checker // by branch
+	loaded   loaded
+	// reported counts the Results that an earlier command has shown.
+	reported int
 }
 
 // locked runs f with the unfinished operation, or an empty one, while no other process can.
 func (w *Workflow) locked(ctx context.Context, f func(o *Operation) error) error {
 	return w.Repo.Change(ctx, w.DryRun, func(tx *txn.Tx) error {
-		o := &Operation{Workflow: w, tx: tx, checkers: map[string]*typecheck.Checker{}}
+		o := &Operation{Workflow: w, tx: tx, checkers: map[string]*typecheck.Checker{}, loaded: loaded{applied: map[string]applied{}}}
 		if !w.DryRun {
 			if err := o.load(); err != nil {
 				return err
@@ -62,7 +70,7 @@ func (w *Workflow) Start(ctx context.Context, command string, verb Verb, plan fu
 		if err != nil {
 			return err
 		}
-		o.State = State{Format: format, Command: command, NoTypecheck: w.NoTypecheck, Files: staged{}, Resolutions: known}
+		o.State = State{Format: format, Command: command, NoTypecheck: w.NoTypecheck, SkipMissing: w.SkipMissing, Files: staged{}, Resolutions: known}
 		o.verb = verb
 		if err := plan(o); err != nil {
 			return err
@@ -75,16 +83,29 @@ func (w *Workflow) Start(ctx context.Context, command string, verb Verb, plan fu
 	return report, err
 }
 
+// saveInterval bounds the work that a kill undoes. The state grows with the series, so it is not saved after every quick step.
+const saveInterval = time.Second
+
 // run does the steps until one needs a person, and after the last writes the result.
 func (o *Operation) run(ctx context.Context) (*Report, error) {
+	var saved time.Time
 	for {
-		if err := errors.Join(ctx.Err(), o.save()); err != nil {
-			return nil, err
+		if o.Stop != nil {
+			o.Shown = len(o.Results)
+		}
+		if o.Stop != nil || len(o.Steps) == 0 || ctx.Err() != nil || time.Since(saved) > saveInterval {
+			if err := errors.Join(ctx.Err(), o.save()); err != nil {
+				return nil, err
+			}
+			saved = time.Now()
 		}
 		if o.Stop != nil {
 			return o.report(), nil
 		}
 		if len(o.Steps) == 0 {
+			if err := o.stageUnchecked(); err != nil {
+				return nil, err
+			}
 			return o.report(), o.finish(ctx)
 		}
 		if err := o.do(ctx, o.Steps[0]); err != nil {
@@ -100,7 +121,7 @@ func (w *Workflow) Continue(ctx context.Context, verbOf func(command string) Ver
 		if o.Command == "" {
 			return fault.BadInput("there is nothing to continue: no backport, amend, rebase, new branch or drop is unfinished")
 		}
-		o.verb = verbOf(o.Command)
+		o.verb, o.reported = verbOf(o.Command), o.Shown
 		o.State.NoTypecheck = o.State.NoTypecheck || w.NoTypecheck
 		err := o.checkUnchanged()
 		switch {

@@ -29,6 +29,16 @@ type Result struct {
 	// HunksByHand counts the places between markers that needed a person, and OthersByHand the conflicts of other kinds.
 	HunksByHand  int `json:"hunksByHand"`
 	OthersByHand int `json:"othersByHand"`
+	// Needs are the earlier commits without which it conflicts, oldest first.
+	Needs []Commit `json:"needs,omitempty"`
+	// Shown is set if an earlier run of the operation has printed this result.
+	Shown bool `json:"-"`
+}
+
+// Commit is a commit of the git repository that a change comes from.
+type Commit struct {
+	ID      string `json:"commit"`
+	Subject string `json:"subject"`
 }
 
 // BranchReport is the outcome on one branch.
@@ -58,6 +68,9 @@ func (r *Report) Conflicted() bool {
 func (o *Operation) report() *Report {
 	r := &Report{Command: o.Command, DryRun: o.DryRun, Warnings: o.Warnings, Branches: []BranchReport{}, Files: []series.FileChange{}}
 	results := slices.Clone(o.Results)
+	for i, result := range results {
+		result.Shown = i < o.reported
+	}
 	if o.Stop != nil {
 		results, r.WorkTree = append(results, o.Stop.Result), o.WorkTree(o.Steps[0].Branch).Dir
 	}

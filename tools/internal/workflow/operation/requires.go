@@ -11,12 +11,21 @@ import (
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 )
 
+// maxSearched is the longest series in which the fixes that a patch with no proof leans on are named. The search is quadratic.
+const maxSearched = 20
+
 // standAlone checks that a patch applies and type-checks with only what it
 // requires, and adds the Requires that it lacks. A patch with no proof may lean
 // on the text of any before it, so there it only says so.
 func (t *Target) standAlone(ctx context.Context, e *series.Entry, result *Result) (*series.Entry, error) {
 	for _, problem := range t.withLast(e).TrailerProblems(e) {
 		result.Remarks = append(result.Remarks, "`kubequilt check` will fail: "+problem)
+	}
+	if !e.HasProof() && len(t.Release.Entries) > maxSearched {
+		if _, err := t.Release.With(append(t.withLast(e).Control(e), e)); err != nil {
+			result.Remarks = append(result.Remarks, "it applies only on top of earlier patches")
+			return e, nil //nolint:nilerr // that it does not apply is the finding
+		}
 	}
 	forText, err := t.leansOn(e, func(before *patch.Tree) (bool, error) { return before.Apply(e.Patch) == nil, nil })
 	if err != nil {

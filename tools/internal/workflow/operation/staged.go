@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing/fstest"
 
+	"github.com/kubequilt/kubequilt/tools/internal/patch"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/txn"
@@ -47,22 +48,29 @@ func newContent(c change) []byte { return c.New }
 // overlay is a repository as it will be. Its listings keep the files that are removed.
 type overlay struct {
 	disk  fs.FS
-	files fstest.MapFS // nil Data for a removed file
+	files staged
 }
 
 func (v overlay) Open(name string) (fs.File, error) {
-	switch f := v.files[name]; {
-	case f == nil:
+	switch c, ok := v.files[name]; {
+	case !ok:
 		return v.disk.Open(name)
-	case f.Data == nil:
+	case c.New == nil:
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	default:
+		return fstest.MapFS{name: {Data: c.New}}.Open(name)
 	}
-	return v.files.Open(name)
 }
 
 func (v overlay) ReadDir(name string) ([]fs.DirEntry, error) {
 	entries, err := fs.ReadDir(v.disk, name)
-	added, _ := v.files.ReadDir(name) // fails only if nothing is staged there
+	below, prefix := fstest.MapFS{}, strings.TrimPrefix(name+"/", "./")
+	for file := range v.files {
+		if strings.HasPrefix(file, prefix) {
+			below[file] = &fstest.MapFile{}
+		}
+	}
+	added, _ := below.ReadDir(name) // fails only if nothing is staged there
 	if err != nil && (len(added) == 0 || !errors.Is(err, fs.ErrNotExist)) {
 		return nil, err
 	}
@@ -73,11 +81,7 @@ func (v overlay) ReadDir(name string) ([]fs.DirEntry, error) {
 
 // Future is the repository with the staged changes.
 func (o *Operation) Future() *series.Repo {
-	files := fstest.MapFS{}
-	for name, c := range o.Files {
-		files[name] = &fstest.MapFile{Data: c.New}
-	}
-	return &series.Repo{FS: overlay{o.Repo.FS, files}, Dir: o.Repo.Dir}
+	return &series.Repo{FS: overlay{o.Repo.FS, o.Files}, Dir: o.Repo.Dir}
 }
 
 func (o *Operation) onDisk(name string) ([]byte, error) {
@@ -103,10 +107,9 @@ func (o *Operation) Stage(name string, data []byte) (err error) {
 	return nil
 }
 
-// stageSeries changes one branch's entries. It reads the branches afresh, since
-// a person may have changed them while a patch was being ported.
-func (o *Operation) stageSeries(branch string, edit func([]*series.Entry) []*series.Entry) error {
-	draft, err := o.Future().Draft()
+// stageSeries changes what one branch has of a fix.
+func (o *Operation) stageSeries(branch, fix string, edit func([]*series.Entry) []*series.Entry) error {
+	draft, err := o.draft(fix) // a person may have changed the branches while a patch was being ported
 	if err != nil {
 		return err
 	}
@@ -115,10 +118,39 @@ func (o *Operation) stageSeries(branch string, edit func([]*series.Entry) []*ser
 		return err
 	}
 	draft.SetSeries(b, edit(slices.Clone(b.Entries)))
-	for _, c := range draft.Changes() {
+	if e := b.Entry(fix); e != nil { // later steps must see what a reader of the file will
+		e.Patch, err = patch.ParseStripped(e.Raw, e.Strip)
+	}
+	for _, c := range draft.Flush() {
 		err = errors.Join(err, o.Stage(c.Path, c.Data()))
 	}
+	o.loaded.lists = o.lists(draft.Branches)
 	return err
+}
+
+// stageUnchecked lists the fixes that were ported without the type check, and forgets those that are gone.
+func (o *Operation) stageUnchecked() error {
+	for _, name := range o.Branches {
+		b, err := o.Future().Branch(name)
+		if err != nil {
+			return err
+		}
+		fixes, err := b.Unchecked()
+		if err != nil {
+			return err
+		}
+		for _, r := range o.Results {
+			if r.Branch == name && r.Unchecked && (r.Status == Ported || r.Status == Kept) {
+				fixes = append(fixes, r.Fix)
+			}
+		}
+		if slices.ContainsFunc(o.Results, func(r *Result) bool { return r.Branch == name && (r.Unchecked || r.Status == Dropped) }) {
+			if err := o.Stage(series.UncheckedFile(name), series.FormatUnchecked(fixes)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // EditConfig stages a change to a branch's settings.
@@ -150,7 +182,7 @@ func (o *Operation) Omit(b *series.Branch, fix string, why series.Omission) erro
 	if err := o.EditConfig(b, func(f *series.ConfigFile) { f.Omit(fix, why) }); err != nil {
 		return err
 	}
-	return o.stageSeries(b.Name, func(entries []*series.Entry) []*series.Entry {
+	return o.stageSeries(b.Name, fix, func(entries []*series.Entry) []*series.Entry {
 		return slices.DeleteFunc(entries, func(e *series.Entry) bool { return e.Fix == fix })
 	})
 }

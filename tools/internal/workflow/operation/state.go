@@ -17,6 +17,7 @@ type State struct {
 	Format      int
 	Command     string
 	NoTypecheck bool
+	SkipMissing bool `json:",omitempty"`
 	Branches    []string
 	// Steps are those still to do.
 	Steps []*Step
@@ -25,8 +26,10 @@ type State struct {
 	Proofs   *Proofs    // of a rebase
 	Amending *Amendment `json:",omitempty"`
 	// Stop is set while the first step waits for a person.
-	Stop        *stop
-	Results     []*Result
+	Stop    *stop
+	Results []*Result
+	// Shown counts the Results that were printed at the last conflict.
+	Shown       int `json:",omitempty"`
 	Warnings    []string
 	Resolutions resolutions.Known
 	Files       staged

@@ -24,7 +24,7 @@ type Target struct {
 
 func (o *Operation) target(ctx context.Context, s *Step) (t *Target, err error) {
 	t = &Target{Step: s}
-	if t.Draft, err = o.Future().Draft(); err != nil {
+	if t.Draft, err = o.draft(s.Fix); err != nil {
 		return nil, err
 	}
 	if t.Series, err = t.Draft.Branch(s.Branch); err != nil {
@@ -45,7 +45,7 @@ func (o *Operation) target(ctx context.Context, s *Step) (t *Target, err error) 
 		o.checkers[s.Branch] = typecheck.ForRelease(o.Builder, t.Release)
 	}
 	t.checker = o.checkers[s.Branch]
-	t.Tree, err = t.Release.Patched()
+	t.Tree, err = o.With(t.Release, before.Entries)
 	return t, err
 }
 

@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 
-	"golang.org/x/mod/semver"
-
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/workflow/adopt"
 	"github.com/kubequilt/kubequilt/tools/internal/workflow/operation"
 )
 
-// Verb ports each patch to the new base, unless its proofs show that the base has the fix.
+// Verb ports each patch to the new base, unless its recorded releases or its proofs show that the base has no need of it.
 var Verb = operation.Verb{Do: func(ctx context.Context, o *operation.Operation, t *operation.Target) error {
 	v, err := o.InputVariant(ctx, t.Step)
 	if err != nil {
@@ -20,6 +19,9 @@ var Verb = operation.Verb{Do: func(ctx context.Context, o *operation.Operation, 
 	}
 	result := t.NewResult()
 	result.From = v.Name
+	if dropped, err := adopt.LeaveOutIfUnneeded(o, t, result); err != nil || dropped {
+		return err
+	}
 	if dropped, err := (run{o}).dropIfProvenUpstream(ctx, t, v, result); err != nil || dropped {
 		return err
 	}
@@ -48,8 +50,9 @@ func Rebase(ctx context.Context, w *operation.Workflow, branch, onto string, pro
 		if err != nil {
 			return err
 		}
-		if semver.Compare(onto, old.Base) < 0 && len(old.Omitted) > 0 {
-			o.Warnings = append(o.Warnings, onto+" is older than "+old.Base+", so it may lack fixes that branch.yaml calls upstream")
+		omitted, err := run{o}.omissionsOn(old.Branch, onto)
+		if err != nil {
+			return err
 		}
 		o.Proofs = &proofs
 		o.Renew(old, 0)
@@ -58,6 +61,13 @@ func Rebase(ctx context.Context, w *operation.Workflow, branch, onto string, pro
 			f.Set("hash", base.Hash)
 			f.Set("released", base.Released)
 			f.Set("revision", 1)
+			for fix, was := range old.Omitted {
+				if why, ok := omitted[fix]; !ok {
+					f.Carry(fix)
+				} else if why != was {
+					f.Omit(fix, why)
+				}
+			}
 		}))
 	})
 }
