@@ -21,6 +21,8 @@ var sections = []struct {
 	{"scale", (*bench).scale},
 	{"build", (*bench).build},
 	{"port", (*bench).port},
+	{"typed-port", (*bench).typedPort},
+	{"branch-new", (*bench).branchNew},
 	{"cross-port", (*bench).crossPort},
 	{"cross-port-typed", (*bench).crossPortTyped},
 	{"node", (*bench).node},
