@@ -2,11 +2,13 @@ package e2e_node
 
 import (
 	"context"
+	"slices"
 
 	"github.com/onsi/ginkgo/v2"
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
 	"github.com/kubequilt/kubequilt/e2e_node/node"
 	"github.com/kubequilt/kubequilt/e2e_node/suite"
 )
@@ -33,6 +35,36 @@ var _ = ginkgo.Describe("a running pod is not judged again at a restart:", suite
 		ginkgo.DeferCleanup(func() { patchNode(n, `{"spec": {"taints": null}}`) })
 		n.RestartKubelet()
 		awaitEvent(n, pod, "TaintToleration")
+	})
+
+	ginkgo.It("its node is under pressure that evicts nothing", func() {
+		n := suite.Node()
+		n.StartKubelet(node.Kubelet{})
+		plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
+		first := n.CreateUnboundPod("first", node.Devices(gpu, 1), node.Critical())
+		pod := n.RunPod("trainer")
+		before := pod.Main().View()
+
+		ginkgo.By("holding up the admission of an older pod until the kubelet has seen the pressure")
+		n.StopKubelet()
+		first.Bind()
+		gate := plugin.Block(deviceplugin.Allocate)
+		defer gate.Release()
+		startPluginFirst(n, plugin, node.Kubelet{Config: map[string]any{
+			"evictionSoft":            map[string]string{"memory.available": "99.99%"},
+			"evictionSoftGracePeriod": map[string]string{"memory.available": "1h"},
+		}})
+		n.Until("memory pressure", func() bool {
+			return slices.ContainsFunc(n.Status().Conditions, func(c v1.NodeCondition) bool {
+				return c.Type == v1.NodeMemoryPressure && c.Status == v1.ConditionTrue
+			})
+		})
+		gate.Release()
+
+		// Events come in order, so this rejection follows any of the running pod.
+		awaitEvent(n, n.CreatePod("late"), "Evicted")
+		suite.SymptomIf(len(eventsOf(pod, "Evicted")) > 0, "the running pod was rejected: Evicted")
+		suite.Symptom(pod.Main().Undisturbed(before))
 	})
 })
 

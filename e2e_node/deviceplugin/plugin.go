@@ -39,6 +39,7 @@ type Plugin struct {
 	heldBack   bool
 	delay      time.Duration
 	registered bool
+	pathPrefix string
 	gates      map[Call][]*Gate
 	failures   map[Call]error
 	lastCalls  map[Call]time.Time
@@ -92,6 +93,10 @@ func (p *Plugin) Release() { p.locked(func() { p.heldBack = false }) }
 
 // Delay makes the plugin register this long after it finds a kubelet.
 func (p *Plugin) Delay(d time.Duration) { p.locked(func() { p.delay = d }) }
+
+// SetPathPrefix makes Allocate hand each device over as prefix+ID from now on, as
+// if a boot had given it another path on the host. The IDs stay.
+func (p *Plugin) SetPathPrefix(prefix string) { p.locked(func() { p.pathPrefix = prefix }) }
 
 // Registered reports whether a kubelet is connected and has been sent the devices.
 func (p *Plugin) Registered() (registered bool) {

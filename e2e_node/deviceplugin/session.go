@@ -163,13 +163,15 @@ func (s *session) GetPreferredAllocation(ctx context.Context, request *api.Prefe
 func (s *session) Allocate(ctx context.Context, request *api.AllocateRequest) (*api.AllocateResponse, error) {
 	resource := s.plugin.resource
 	variable := fmt.Sprintf("%s%08X", workload.DeviceEnvPrefix, crc32.ChecksumIEEE([]byte(resource)))
+	var prefix string
+	s.plugin.locked(func() { prefix = s.plugin.pathPrefix })
 	var response api.AllocateResponse
 	for _, r := range request.ContainerRequests {
 		if err := s.plugin.intercept(ctx, Allocate, r.DevicesIds); err != nil {
 			return nil, err
 		}
 		response.ContainerResponses = append(response.ContainerResponses, &api.ContainerAllocateResponse{
-			Envs: map[string]string{variable: resource + "=" + strings.Join(r.DevicesIds, ",")},
+			Envs: map[string]string{variable: resource + "=" + prefix + strings.Join(r.DevicesIds, ","+prefix)},
 		})
 	}
 	return &response, nil

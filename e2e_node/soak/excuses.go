@@ -75,6 +75,11 @@ var intended = []*excuse{
 			return old != p && old.manifest == p.manifest && !old.gone && (s.model.StopsFail || s.model.APIUnseen && old.admissible)
 		})
 	}},
+	{name: "its previous version may hold what it needs", allows: waits | stalls, covers: func(s *state, p *pod) bool {
+		return slices.Contains(s.fixes, "static-pod-retry") && p.shape.Static && !p.started() && (p.shape.NeedsDevices() || p.pinned()) &&
+			(s.model.Restarted || s.model.APIUnseen || s.model.StopsFail) &&
+			slices.ContainsFunc(s.pods, func(old *pod) bool { return old != p && old.manifest == p.manifest })
+	}},
 }
 
 // uncured are the defects of stock that the patched kubelet has too.
@@ -87,7 +92,7 @@ var uncured = []*excuse{
 	{name: "after a damaged checkpoint, its container needs the plugin", allows: stalls, covers: func(s *state, p *pod) bool {
 		return (p.forgotten || s.model.CheckpointLost) && s.lacks(p)
 	}},
-	// One failed call to a plugin is final.
+	// Without plugin-call-retry one failed call is final, and with it a second death of the plugin.
 	{name: "its plugin died during the allocation", allows: rejection, ending: regexp.MustCompile(`rpc error|[dD]evice [pP]lugin`), covers: func(s *state, p *pod) bool {
 		return !p.runs() && slices.ContainsFunc(plan.Plugins, func(resource string) bool {
 			return p.shape.Needs(resource) > 0 && s.model.Supplies[resource].JustKilled

@@ -156,7 +156,7 @@ func waitsHaveANeed(s *state) *violation {
 		runs := slices.ContainsFunc(p.containers, func(c *container) bool { return c.protected != "" })
 		switch {
 		case !p.alive() || !p.waiting:
-		case !p.shape.NeedsDevices() && p.shape.Needs(plan.Licence) == 0:
+		case !p.shape.NeedsDevices() && p.shape.Needs(plan.Licence) == 0 && !s.excuse(p, waits):
 			return violated(notHeldUp, "%v needs no device, and is %s", p, p.status)
 		// Stock leaves the reason of an earlier wait in the status for a while.
 		case runs && !s.stockRanLately:

@@ -47,6 +47,15 @@ omitted:
   device-checkpoint-order:
     status: affected
     reason: The snapshot is written after the lock is dropped. Read from source; the fix has not been ported.
+  stale-allocate-answer:
+    status: affected
+    reason: A container with checkpointed devices gets the checkpointed answer, also after a reboot. Read from source; the fix has not been ported.
+  plugin-call-retry:
+    status: affected
+    reason: An error of a plugin's call fails the admission for good. Read from source; the fix has not been ported.
+  static-pod-retry:
+    status: affected
+    reason: Stale holders are freed only once all sources are seen, and a rejected static pod is not tried again. Read from source; the fix has not been ported.
   allocate-hangs:
     status: affected
     reason: "Open defect: an Allocate that hangs blocks the admission of every pod (https://github.com/kubernetes/kubernetes/issues/129249). A deadline would fail a plugin that is only slow. Read from source."

@@ -38,6 +38,7 @@ var ends = map[string]string{
 	"memory-checkpoint-atomic":     from127,
 	"memory-init-restart":          from127,
 	"pinning-state-damaged":        always,
+	"plugin-call-retry":            always,
 	"plugin-same-socket":           "1.17.17:? 1.18.0:n 1.20.2:n 1.20.3:? 1.26.15:? 1.27.0:a 1.36.8:a 1.36.9:? 1.37.2:? 1.37.3:a 1.37.4:?",
 	"pod-level-restart":            "1.17.17:? 1.18.0:n 1.35.12:n 1.36.0:a 1.37.3:a 1.37.4:?",
 	"pod-resources-startup":        always,
@@ -47,7 +48,9 @@ var ends = map[string]string{
 	"running-pod-readmission":      always,
 	"runtime-list-retry":           sinceCheck,
 	"stale-active-pods":            "1.17.17:? 1.18.0:a 1.20.2:a 1.20.3:? 1.26.15:? 1.27.0:n 1.31.14:n 1.32.0:a 1.37.3:a 1.37.4:?",
+	"stale-allocate-answer":        always,
 	"stale-holders-at-startup":     always,
+	"static-pod-retry":             always,
 	"zero-device-request":          sinceCheck,
 }
 

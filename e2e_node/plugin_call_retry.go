@@ -1,0 +1,48 @@
+package e2e_node
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
+	"github.com/kubequilt/kubequilt/e2e_node/node"
+	"github.com/kubequilt/kubequilt/e2e_node/suite"
+)
+
+const pluginCallRetry = "plugin-call-retry"
+
+var _ = ginkgo.It("a pod outlasts calls to its plugin that fail for a moment", suite.Proof(pluginCallRetry), func() {
+	n := suite.Node()
+	n.StartKubelet(node.Kubelet{ExclusiveCPUs: 1})
+	plugin := n.StartPlugin(gpu, deviceplugin.Devices(2))
+	for _, call := range []deviceplugin.Call{deviceplugin.Allocate, deviceplugin.GetPreferredAllocation} {
+		ginkgo.By("failing " + string(call))
+		earlier := plugin.LastCall(call)
+		plugin.Fail(call, errors.New("busy"))
+		pod := n.CreatePod(strings.ToLower(string(call)), node.Devices(gpu, 1), node.ExclusiveCPUs(1))
+		n.Until("the first verdict on the pod", func() bool { return plugin.LastCall(call).After(earlier) && len(pod.Events()) > 0 })
+		suite.Symptom(pod.Rejection())
+		plugin.Fail(call, nil)
+		suite.Symptom(pod.Starts())
+		view := pod.Main().View()
+		suite.SymptomIf(len(view.Devices[gpu]) != 1 || cpusOf(pod).Size() != 1, "the pod has devices %v and CPUs %s", view.Devices[gpu], view.CPUs)
+		pod.Remove()
+	}
+})
+
+var _ = ginkgo.It("a pod whose plugin keeps failing holds up no other, and fails with the plugin's error", suite.Feature(pluginCallRetry), func() {
+	n := suite.Node()
+	n.StartKubelet(node.Kubelet{Flags: []string{"--admission-retry-timeout=8s"}})
+	plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
+	plugin.Fail(deviceplugin.Allocate, errors.New("the device is broken"))
+	pod := n.CreatePod("trainer", node.Devices(gpu, 1))
+	awaitEvent(n, pod, reasonWaiting)
+	suite.Symptom(n.CreatePod("plain").Starts())
+	message := failsWith(n, pod, reasonRejected)
+	suite.SymptomIf(!strings.Contains(message, "the device is broken"), "the message lacks the plugin's error: %s", message)
+
+	plugin.Fail(deviceplugin.Allocate, nil)
+	startsWith(n.CreatePod("next", node.Devices(gpu, 1)), "dev-0")
+})

@@ -1,0 +1,70 @@
+package e2e_node
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
+	"github.com/kubequilt/kubequilt/e2e_node/node"
+	"github.com/kubequilt/kubequilt/e2e_node/suite"
+)
+
+var _ = ginkgo.Describe("a static pod whose manifest changed while the kubelet was down gets", suite.Proof("static-pod-retry"), func() {
+	version := func(v string) node.Tweak {
+		return func(pod *v1.Pod) { pod.Annotations = map[string]string{"version": v} }
+	}
+	follows := func(n *node.Node, pod *node.Pod, first string) {
+		n.Until("the second version to start", func() bool {
+			suite.Symptom(pod.Rejection())
+			return pod.Main().LastStart().Instance != first
+		})
+	}
+
+	ginkgo.It("the exclusive CPU of its previous version", func() {
+		n := suite.Node()
+		url := n.NewPodURL()
+		defer url.Close()
+		n.StartKubelet(node.Kubelet{ExclusiveCPUs: 1, Config: url.Config()})
+		pod := n.CreateStaticPod("store", node.ExclusiveCPUs(1), version("1"))
+		n.Must(pod.Starts())
+		first := pod.Main().View()
+
+		n.StopKubelet()
+		n.CreateStaticPod("store", node.ExclusiveCPUs(1), version("2"))
+		url.HoldBack()
+		n.RestartKubelet()
+		n.Until("the first verdict on the second version", func() bool {
+			suite.Symptom(pod.Rejection())
+			return slices.ContainsFunc(pod.Events(), func(e v1.Event) bool { return e.Reason == reasonWaiting })
+		})
+		url.Release()
+		follows(n, pod, first.Instance)
+		suite.SymptomIf(pod.Main().LastStart().CPUs != first.CPUs, "the second version has CPUs %s, not %s", pod.Main().LastStart().CPUs, first.CPUs)
+	})
+
+	ginkgo.It("the device of its previous version after a reboot", func() {
+		n := suite.Node()
+		url := n.NewPodURL()
+		defer url.Close()
+		n.StartKubelet(node.Kubelet{Config: url.Config()})
+		n.StartPlugin(gpu, deviceplugin.Devices(1))
+		pod := n.CreateStaticPod("store", node.Devices(gpu, 1), version("1"))
+		n.Must(pod.Starts())
+		first := pod.Main().View()
+
+		n.PowerCycle()
+		n.CreateStaticPod("store", node.Devices(gpu, 1), version("2"))
+		url.HoldBack()
+		n.RestartKubelet()
+		n.Until("a verdict with the plugin there", func() bool {
+			suite.Symptom(pod.Rejection())
+			return slices.ContainsFunc(pod.Events(), func(e v1.Event) bool { return strings.Contains(e.Message, "previous version") })
+		})
+		url.Release()
+		follows(n, pod, first.Instance)
+		suite.SymptomIf(!slices.Equal(pod.Main().LastStart().Devices[gpu], first.Devices[gpu]), "the second version lacks the device")
+	})
+})
