@@ -349,6 +349,79 @@ soak-1.32:
     when: on_failure
     paths: [_output/1.32/soak/]
 
+.branch-1-33:
+  extends: .step
+  stage: verify
+  timeout: 3h
+  cache:
+    key:
+      prefix: kubequilt-1-33
+      files: [series/1.33/branch.yaml, series/1.33/kubelet.sum]
+
+verify-1.33:
+  extends: .branch-1-33
+  rules:
+    - if: $KUBEQUILT_BRANCHES =~ /,1\.33,/
+  script:
+    - ci/host 1.33
+    - ci/verify 1.33
+  artifacts:
+    when: always
+    paths:
+      - _output/1.33/junit.xml
+      - _output/1.33/report.*
+      - _output/1.33/logs/
+    reports:
+      junit: _output/1.33/junit.xml
+
+# One job per architecture: a job has one artifact, which by default may hold 100 MB.
+package-1.33:
+  extends: .branch-1-33
+  stage: package
+  needs:
+    - job: verify-1.33
+      artifacts: false
+  rules:
+    - if: $KUBEQUILT_BRANCHES =~ /,1\.33,/
+  parallel:
+    matrix:
+      - ARCH:
+          - amd64
+          - arm64
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.33
+    - ci/package 1.33 "$ARCH"
+  artifacts:
+    paths: [_output/1.33/packages/]
+
+upstream-1.33:
+  extends: .branch-1-33
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.33
+    - ci/upstream 1.33
+  artifacts:
+    when: always
+    paths: [_output/upstream/1.33/]
+
+soak-1.33:
+  extends: .branch-1-33
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/host 1.33
+    - ci/soak 1.33
+  artifacts:
+    when: on_failure
+    paths: [_output/1.33/soak/]
+
 .branch-1-34:
   extends: .step
   stage: verify

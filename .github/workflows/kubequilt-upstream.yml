@@ -245,6 +245,64 @@ jobs:
           name: soak-1.32
           path: _output/1.32/soak/
           if-no-files-found: ignore
+  upstream-1-33:
+    name: upstream 1.33
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v7
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v5
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.33-${{ hashFiles('series/1.33/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.33-
+      - run: ci/setup
+      - run: ci/host 1.33
+      - run: ci/upstream 1.33
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: upstream-1.33
+          path: _output/upstream/1.33/
+          if-no-files-found: ignore
+  soak-1-33:
+    name: soak 1.33
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v7
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v5
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.33-${{ hashFiles('series/1.33/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.33-
+      - run: ci/setup
+      - run: ci/host 1.33
+      - run: ci/soak 1.33
+      - uses: actions/upload-artifact@v7
+        if: ${{ failure() }}
+        with:
+          name: soak-1.33
+          path: _output/1.33/soak/
+          if-no-files-found: ignore
   upstream-1-34:
     name: upstream 1.34
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}

@@ -205,6 +205,46 @@ jobs:
           path: _output/1.32/packages/
           if-no-files-found: error
 
+  verify-1-33:
+    name: verify 1.33
+    needs: plan
+    if: contains(needs.plan.outputs.branches, ',1.33,')
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v7
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache@v5
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.33-${{ hashFiles('series/1.33/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.33-
+      - run: ci/setup
+      - run: ci/host 1.33
+      - run: ci/verify 1.33
+      - run: ci/package 1.33 amd64 arm64
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: results-1.33
+          path: |
+            _output/*/junit.xml
+            _output/*/report.*
+            _output/*/logs/
+      - uses: actions/upload-artifact@v7
+        with:
+          name: packages-1.33
+          path: _output/1.33/packages/
+          if-no-files-found: error
+
   verify-1-34:
     name: verify 1.34
     needs: plan
@@ -372,6 +412,7 @@ jobs:
       - verify-1-20
       - verify-1-27
       - verify-1-32
+      - verify-1-33
       - verify-1-34
       - verify-1-35
       - verify-1-36
@@ -415,6 +456,7 @@ jobs:
       - verify-1-20
       - verify-1-27
       - verify-1-32
+      - verify-1-33
       - verify-1-34
       - verify-1-35
       - verify-1-36
