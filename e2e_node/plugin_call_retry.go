@@ -2,6 +2,7 @@ package e2e_node
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/onsi/ginkgo/v2"
@@ -45,4 +46,24 @@ var _ = ginkgo.It("a pod whose plugin keeps failing holds up no other, and fails
 
 	plugin.Fail(deviceplugin.Allocate, nil)
 	startsWith(n.CreatePod("next", node.Devices(gpu, 1)), "dev-0")
+})
+
+var _ = ginkgo.It("a plugin that fails and then hangs keeps no plain pod from starting", suite.Guard, suite.Since(37), func() {
+	const count = 8 // their calls, each cut short, together outlast comesTrue
+	n := suite.Node()
+	n.StartKubelet(node.Kubelet{})
+	plugin := n.StartPlugin(gpu, deviceplugin.Devices(count))
+	plugin.Fail(deviceplugin.Allocate, errors.New("busy"))
+	var pod *node.Pod
+	for i := range count {
+		pod = n.CreatePod(fmt.Sprint("trainer-", i), node.Devices(gpu, 1))
+	}
+	awaitVerdict(n, pod)
+
+	var gates []*deviceplugin.Gate
+	for range count {
+		gates = append(gates, plugin.Block(deviceplugin.Allocate))
+	}
+	n.Until("a call to hang, or the last pod to be rejected", func() bool { return gates[0].Reached() || pod.Rejection() != nil })
+	suite.SymptomIf(!comesTrue(n.CreatePod("plain").Main().Running), "a pod that needs no device does not start")
 })

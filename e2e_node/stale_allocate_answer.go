@@ -2,6 +2,7 @@ package e2e_node
 
 import (
 	"errors"
+	"time"
 
 	"github.com/onsi/ginkgo/v2"
 
@@ -37,6 +38,22 @@ var _ = ginkgo.It("a pod starts after a reboot though its plugin refuses to allo
 	plugin.Fail(deviceplugin.Allocate, errors.New("allocated already"))
 	rebootPluginFirst(n, plugin)
 	startsWith(pod, "dev-0")
+})
+
+var _ = ginkgo.It("after a reboot a plugin is not asked about two pods at once", suite.Guard, suite.Since(37), func() {
+	n := suite.Node()
+	n.StartKubelet(node.Kubelet{})
+	plugin := n.StartPlugin(gpu, deviceplugin.Devices(2))
+	one, other := n.RunPod("one", node.Devices(gpu, 1)), n.RunPod("other", node.Devices(gpu, 1))
+
+	first, second := plugin.Block(deviceplugin.Allocate), plugin.Block(deviceplugin.Allocate)
+	rebootPluginFirst(n, plugin)
+	n.Until("a call, or a start without one", func() bool { return first.Reached() || one.Main().Running() })
+	suite.Watch(5*time.Second, func() { suite.SymptomIf(second.Reached(), "the plugin has two calls to Allocate at once") })
+	second.Release()
+	first.Release()
+	suite.Symptom(one.Starts())
+	suite.Symptom(other.Starts())
 })
 
 // rebootPluginFirst reboots the node, and keeps the API server from the kubelet until

@@ -68,3 +68,25 @@ var _ = ginkgo.Describe("a static pod whose manifest changed while the kubelet w
 		suite.SymptomIf(!slices.Equal(pod.Main().LastStart().Devices[gpu], first.Devices[gpu]), "the second version lacks the device")
 	})
 })
+
+var _ = ginkgo.It("a static pod that its previous version kept out preempts no running pod", suite.Guard, suite.Since(37), func() {
+	n := suite.Node()
+	url := n.NewPodURL()
+	defer url.Close()
+	n.StartKubelet(node.Kubelet{ExclusiveCPUs: 1, Config: url.Config()})
+	n.Must(n.WriteStaticPod("store", "small", node.ExclusiveCPUs(1)).Starts())
+	share := memoryShare(n, 60)
+	pod := n.RunPod("trainer", share)
+	before := pod.Main().View()
+
+	n.StopKubelet()
+	memory := share[v1.ResourceMemory]
+	large := n.WriteStaticPod("store", "large", node.Guaranteed("1", memory.String()))
+	url.HoldBack()
+	n.RestartKubelet()
+	awaitVerdict(n, large)
+	n.Settle()
+	url.Release()
+	n.Until("the second version to be rejected, or to run", func() bool { return large.Rejection() != nil || large.Main().Running() })
+	suite.Symptom(pod.Main().Undisturbed(before))
+})
