@@ -73,6 +73,7 @@ type record struct {
 	Size     int64
 	Modified time.Time
 	Hash     string
+	ModHash  string `json:",omitempty"` // of a dependency's go.mod
 	Released time.Time
 	// Checksum covers the rest of the record and the index, so that damage to either shows.
 	Checksum uint32
@@ -80,7 +81,7 @@ type record struct {
 }
 
 func (r record) checksum() uint32 {
-	fields := fmt.Appendln(nil, r.Zip, r.Size, r.Modified.UnixNano(), r.Hash, r.Released.Unix())
+	fields := fmt.Appendln(nil, r.Zip, r.Size, r.Modified.UnixNano(), r.Hash+r.ModHash, r.Released.Unix())
 	return crc32.Update(crc32.ChecksumIEEE(fields), crc32.IEEETable, r.index)
 }
 
@@ -100,7 +101,15 @@ func (s *Store) Release(ctx context.Context, version string) (*Base, error) {
 		return nil, fault.BadInput("%q is not a Kubernetes version such as v1.27.3", version)
 	}
 	open, _ := s.open.LoadOrStore(version, sync.OnceValues(func() (*Base, error) {
-		rec, err := s.locate(ctx, version)
+		rec, err := s.locate(version, func() (rec record, err error) {
+			s.downloading.Lock() // the log shows one stage at a time
+			defer s.downloading.Unlock()
+			err = s.Log.Stage("fetching "+Module+"@"+version, func() (err error) {
+				rec, err = s.download(ctx, version)
+				return err
+			})
+			return rec, err
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -114,8 +123,9 @@ func (s *Store) Release(ctx context.Context, version string) (*Base, error) {
 	return open.(func() (*Base, error))()
 }
 
-func (s *Store) locate(ctx context.Context, version string) (record, error) {
-	path := filepath.Join(s.Cache.Dir, "releases", version+".index")
+// locate returns the record that is stored under a key, or else stores that of a download.
+func (s *Store) locate(key string, download func() (record, error)) (record, error) {
+	path := filepath.Join(s.Cache.Dir, "releases", key+".index")
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		_ = os.RemoveAll(path) // the write below reports a failure
 	}
@@ -127,12 +137,7 @@ func (s *Store) locate(ctx context.Context, version string) (record, error) {
 			return rec, nil
 		}
 	}
-	s.downloading.Lock() // the log shows one stage at a time
-	defer s.downloading.Unlock()
-	err := s.Log.Stage("fetching "+Module+"@"+version, func() (err error) {
-		rec, err = s.download(ctx, version)
-		return err
-	})
+	rec, err := download()
 	if err != nil {
 		return rec, err
 	}
@@ -180,16 +185,30 @@ func (s *Store) openDependency(ctx context.Context, v module.Version) (*Dependen
 	if err := module.Check(v.Path, v.Version); err != nil { // a patch can name it, and go must not take it for a flag
 		return nil, fault.BadInput("go.mod: %w", err)
 	}
-	got, err := s.goModDownload(ctx, v)
+	rec, err := s.locate(v.Version+"_"+cache.Key(v.Path), func() (record, error) {
+		got, err := s.goModDownload(ctx, v)
+		if err != nil {
+			return record{}, err
+		}
+		rec, err := recordOf(got.Zip, v.String())
+		rec.Hash, rec.ModHash = got.Sum, got.GoModSum
+		return rec, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	index, err := indexZip(got.Zip, v.String())
+	files, err := openModuleZip(rec.Zip, v.String(), rec.index)
+	return &Dependency{Files: files, Hash: rec.Hash, ModHash: rec.ModHash}, err
+}
+
+// recordOf is a zip's record, without its hashes.
+func recordOf(zip, prefix string) (record, error) {
+	info, err := os.Stat(zip)
 	if err != nil {
-		return nil, err
+		return record{}, err
 	}
-	files, err := openModuleZip(got.Zip, v.String(), index)
-	return &Dependency{Files: files, Hash: got.Sum, ModHash: got.GoModSum}, err
+	index, err := indexZip(zip, prefix)
+	return record{Zip: zip, Size: info.Size(), Modified: info.ModTime(), index: index}, err
 }
 
 func (s *Store) download(ctx context.Context, version string) (record, error) {
@@ -197,18 +216,16 @@ func (s *Store) download(ctx context.Context, version string) (record, error) {
 	if err != nil {
 		return record{}, err
 	}
-	info, err := os.Stat(got.Zip)
+	// Go reports the hash that it stored at download time, not that of the file as it is now.
+	hash, err := dirhash.HashZip(got.Zip, dirhash.Hash1)
+	if err != nil {
+		return record{}, fault.BadInput("%s is damaged (%w); remove it and run again", got.Zip, err)
+	}
+	rec, err := recordOf(got.Zip, Module+"@"+version)
 	if err != nil {
 		return record{}, err
 	}
-	rec := record{Zip: got.Zip, Size: info.Size(), Modified: info.ModTime()}
-	// Go reports the hash that it stored at download time, not that of the file as it is now.
-	if rec.Hash, err = dirhash.HashZip(got.Zip, dirhash.Hash1); err != nil {
-		return record{}, fault.BadInput("%s is damaged (%w); remove it and run again", got.Zip, err)
-	}
-	if rec.index, err = indexZip(got.Zip, Module+"@"+version); err != nil {
-		return record{}, err
-	}
+	rec.Hash = hash
 	var meta struct{ Time time.Time }
 	if data, err := os.ReadFile(got.Info); err == nil && json.Unmarshal(data, &meta) == nil {
 		rec.Released = meta.Time.UTC()
