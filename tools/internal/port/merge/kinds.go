@@ -41,7 +41,7 @@ func nodes[T ast.Node](typed []T) []ast.Node {
 	return all
 }
 
-func findLists(tree *ast.File) map[int]span {
+func findLists(decl ast.Node) map[int]span {
 	spans := map[int]span{}
 	add := func(open, end token.Pos, kind listKind, items []ast.Node) {
 		if _, known := spans[offset(open)+1]; !known && open.IsValid() { // a parent knows better
@@ -49,7 +49,7 @@ func findLists(tree *ast.File) map[int]span {
 		}
 	}
 	block := func(b *ast.BlockStmt, kind listKind) { add(b.Lbrace, b.Rbrace, kind, nodes(b.List)) }
-	ast.Inspect(tree, func(n ast.Node) bool {
+	ast.Inspect(decl, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.BlockStmt:
 			block(n, statements)

@@ -26,7 +26,7 @@ type Gap struct {
 // answer in tree, which is the result or an edited form of it, though they had on both sides.
 // It reads only declarations, so it misses much: exported fields and methods, other modules, and types.
 func (r *Result) Gaps(tree *patch.Tree) ([]Gap, error) {
-	defer read.Clear()
+	defer forgetReadings()
 	p := r.porter
 	p.result = tree
 	var gaps []Gap
@@ -147,23 +147,52 @@ func declarationsOf(src string) map[string]arity {
 	return all
 }
 
-// lookUp yields a name's declarations in a directory, one for each file that has one.
+// lookUp yields a name's declarations outside the functions of a directory.
 func (p *porter) lookUp(tree *patch.Tree, dir, pkg, what string) iter.Seq[arity] {
 	return func(yield func(arity) bool) {
-		for _, name := range p.goFiles(tree, dir) {
+		for _, name := range handWrittenFirst(p.goFiles(tree, dir)) {
 			text := p.text(tree, name)
-			if !mayDeclare(text, what) || pkg != "" && parseTree(text).Name.Name != pkg {
+			if !mayDeclare(text, what) {
 				continue
 			}
-			if p.declared[text] == nil {
-				p.declared[text] = declarationsOf(text)
+			if p.outlines[text] == nil {
+				p.outlines[text] = outlines(text)
 			}
-			// A file that does not parse may declare anything.
-			if a, ok := p.declared[text][what]; (ok || !parses(text)) && !yield(a) {
-				return
+			if pkg != "" && parseTree(p.outlines[text][0]).Name.Name != pkg {
+				continue
+			}
+			for _, part := range p.outlines[text] {
+				if a, ok := p.declaredIn(part, what); ok && !yield(a) {
+					return
+				}
 			}
 		}
 	}
+}
+
+// declaredIn finds a name's declaration in a text. One that does not parse may declare anything.
+func (p *porter) declaredIn(text, what string) (arity, bool) {
+	if !mayDeclare(text, what) {
+		return arity{}, false
+	}
+	if p.declared[text] == nil {
+		p.declared[text] = declarationsOf(text)
+	}
+	a, ok := p.declared[text][what]
+	return a, ok || !parses(text)
+}
+
+// handWrittenFirst puts tests and generated files last: they are the largest, and seldom have what is looked for.
+func handWrittenFirst(names []string) []string {
+	var first, last []string
+	for _, name := range names {
+		if strings.HasSuffix(name, "_test.go") || strings.Contains(path.Base(name), "generated") {
+			last = append(last, name)
+		} else {
+			first = append(first, name)
+		}
+	}
+	return append(first, last...)
 }
 
 // mayDeclare spares the parsing of a file that lacks a name, or has it only after a dot.
@@ -188,7 +217,11 @@ func (p *porter) declares(tree *patch.Tree, dir, pkg, what string) bool {
 	for range p.lookUp(tree, dir, pkg, what) {
 		return true
 	}
-	return false
+	// An outline lacks the members of the types inside functions.
+	return strings.HasPrefix(what, ".") && slices.ContainsFunc(p.goFiles(tree, dir), func(name string) bool {
+		_, ok := p.declaredIn(p.text(tree, name), what)
+		return ok && (pkg == "" || parseTree(p.text(tree, name)).Name.Name == pkg)
+	})
 }
 
 // gapsIn checks one file. What the older form of the file has in the same words, it takes as sound.

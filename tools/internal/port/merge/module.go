@@ -7,6 +7,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/kubequilt/kubequilt/tools/internal/patch"
+	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 )
 
 // module is what a go.mod file says about where packages come from.
@@ -69,23 +70,29 @@ func (m *module) renamed(importPath string, to *module) string {
 // packageDir returns the directory of the tree in which a file of dir would find a package, or "".
 func (p *porter) packageDir(tree *patch.Tree, dir, importPath string) string {
 	m := p.moduleOf(tree, dir)
-	if owner, inner := m.owner(importPath); m.homes[owner] != "" {
+	if owner, inner := m.owner(importPath); m.homes[owner] != "" && isAtHand(tree, path.Join(m.homes[owner], inner)) {
 		return path.Join(m.homes[owner], inner)
 	}
 	return ""
+}
+
+// isAtHand is false for a directory of a release's staging/ or vendor/ whose module cannot be downloaded.
+// Nothing is known of such a package, as of any other module's, and the port can do without.
+func isAtHand(tree *patch.Tree, dir string) bool {
+	_, err := tree.Read(path.Join(dir, "doc.go"))
+	return fault.ExitCode(err) != fault.ExitHostLacks
 }
 
 // offers reports whether a tree shows that a file of dir can import a package: it
 // has the package's files, or requires a module from outside that may hold it.
 func (p *porter) offers(tree *patch.Tree, dir, importPath string) bool {
 	m := p.moduleOf(tree, dir)
-	switch owner, _ := m.owner(importPath); {
-	case owner == "":
-		return isStandard(importPath) || len(p.goFiles(tree, path.Join(m.dir, "vendor", importPath))) > 0
-	case m.homes[owner] == "":
-		return true
+	if owner, _ := m.owner(importPath); owner == "" {
+		vendored := path.Join(m.dir, "vendor", importPath)
+		return isStandard(importPath) || isAtHand(tree, vendored) && len(p.goFiles(tree, vendored)) > 0
 	}
-	return len(p.goFiles(tree, p.packageDir(tree, dir, importPath))) > 0
+	home := p.packageDir(tree, dir, importPath)
+	return home == "" || len(p.goFiles(tree, home)) > 0
 }
 
 // lacks reports whether the result plainly lacks a package that the old base has.

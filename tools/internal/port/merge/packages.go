@@ -63,7 +63,7 @@ func (p *porter) findPackage(dir, importPath string) string {
 		return heir
 	}
 	home := p.packageDir(p.source, dir, oldPath)
-	if home == "" || len(p.goFiles(p.result, home)) > 0 || len(p.goFiles(p.source, home)) == 0 {
+	if home == "" || !isAtHand(p.result, home) || len(p.goFiles(p.result, home)) > 0 || len(p.goFiles(p.source, home)) == 0 {
 		return ""
 	}
 	for scope := dir; scope != "."; scope = path.Dir(scope) {

@@ -18,6 +18,14 @@ type readings struct {
 // read holds readings by their text, until a port ends.
 var read sync.Map
 
+// readDeclarations holds, by its text, a function that reads a top-level declaration once. The versions of a file share most of them.
+var readDeclarations sync.Map
+
+func forgetReadings() {
+	read.Clear()
+	readDeclarations.Clear()
+}
+
 func parsed(src string) *readings {
 	if r, known := read.Load(src); known {
 		return r.(*readings)

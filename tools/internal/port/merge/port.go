@@ -55,13 +55,14 @@ func Port(change *patch.Patch, source, patched, target *patch.Tree, options Opti
 		Options: options, source: source, patched: patched, target: target, result: target.Clone(), ledger: newLedger(),
 		supplied: map[string][]string{}, altered: map[string]bool{},
 		listings: map[treePath][]string{}, texts: map[treePath]string{}, modules: map[[2]string]*module{}, declared: map[string]map[string]arity{},
+		outlines: map[string][]string{},
 	}
 	names, err := source.Differences(patched)
 	if err != nil {
 		return nil, err
 	}
 	p.changed = slices.Clone(names)
-	defer read.Clear()
+	defer forgetReadings()
 	renamedFrom := map[string]string{}
 	for _, f := range change.Files {
 		if f.IsRename && p.read(source, f.OldName) != nil && p.read(patched, f.OldName) == nil && p.read(source, f.NewName) == nil && p.read(target, f.OldName) != nil {
@@ -114,6 +115,7 @@ type porter struct {
 	texts    map[treePath]string
 	modules  map[[2]string]*module       // by directory and text
 	declared map[string]map[string]arity // by text
+	outlines map[string][]string         // by text
 }
 
 func (p *porter) read(tree *patch.Tree, name string) *patch.File {

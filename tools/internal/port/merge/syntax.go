@@ -2,7 +2,6 @@ package merge
 
 import (
 	"errors"
-	"fmt"
 	"go/ast"
 	"go/scanner"
 	"go/token"
@@ -74,7 +73,7 @@ type span struct {
 type reader struct {
 	src     string
 	lexemes []lexeme
-	spans   map[int]span // by start
+	spans   map[int]span // of the current declaration, by start
 }
 
 var separators = strings.NewReplacer(",", "", ";", "")
@@ -90,7 +89,7 @@ func readFile(src string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{src: src, spans: findLists(tree)}
+	r := &reader{src: src}
 	start := offset(tree.Name.End())
 	var s scanner.Scanner
 	s.Init(token.NewFileSet().AddFile("", -1, len(src)), []byte(src), nil, scanner.ScanComments)
@@ -125,7 +124,11 @@ func (r *reader) list(start int, s span) *list {
 				to = max(to, s.lastEnd)
 			}
 			it.doc, it.code, it.key, at = r.src[docStart:from], r.src[from:to], keyOf(it.node, s.kind, r.src), to
-			r.atoms(it, from, to)
+			if s.kind == declarations {
+				r.declaration(it, lineStart, from, to)
+			} else {
+				r.atoms(it, from, to)
+			}
 		case docStart < from:
 			it.doc, it.after = r.src[docStart:docEnd], r.src[docEnd:from]
 		default:
@@ -168,6 +171,21 @@ func (r *reader) gap(l *list, at *int, from int) (docStart, docEnd int) {
 	return docStart, docEnd
 }
 
+// declaration reads the atoms of a top-level item, or takes those of one with the same text. Nothing in them tells their place.
+func (r *reader) declaration(it *item, lineStart, from, to int) {
+	once, _ := readDeclarations.LoadOrStore(r.src[lineStart:to], sync.OnceValue(func() *item {
+		r.spans = findLists(it.node)
+		r.atoms(it, from, to)
+		return it
+	}))
+	if first := once.(func() *item)(); first != it {
+		it.atoms, it.print = first.atoms, first.print
+		for len(r.lexemes) > 0 && r.lexemes[0].start < to {
+			r.lexemes = r.lexemes[1:]
+		}
+	}
+}
+
 func (r *reader) atoms(it *item, at, to int) {
 	var prints strings.Builder
 	for len(r.lexemes) > 0 && r.lexemes[0].start < to {
@@ -179,7 +197,7 @@ func (r *reader) atoms(it *item, at, to int) {
 		if s, opens := r.spans[at]; opens {
 			inner := r.list(at, s)
 			it.atoms, at = append(it.atoms, atom{text: inner.text, list: inner}), s.end
-			fmt.Fprintf(&prints, "\x02%s\x03", inner.print)
+			prints.WriteString("\x02" + inner.print + "\x03")
 		}
 	}
 	it.print = prints.String()
