@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/workflow/adopt"
@@ -34,10 +35,20 @@ func (o run) unneeded(branches []*series.Branch, version string) (map[string]ser
 
 // warnOfUnexplained names the fixes that the model omits, and that the new branch may need.
 func (o run) warnOfUnexplained(model, fresh *series.Branch) {
+	config := series.Path(fresh.Name, "branch.yaml")
+	var others []string
 	for _, fix := range slices.Sorted(maps.Keys(model.Omitted)) {
-		if fresh.Status(fix).Status == series.Unexplained {
+		switch status := model.Omitted[fix].Status; {
+		case fresh.Status(fix).Status != series.Unexplained:
+		case status == series.Upstream || status == series.NotAffected:
 			o.Warnings = append(o.Warnings, fmt.Sprintf("%s is %s on %s, which does not show that %s can do without it; port it, or explain it in %s",
-				fix, model.Omitted[fix].Status, model.Name, fresh.Base, series.Path(fresh.Name, "branch.yaml")))
+				fix, status, model.Name, fresh.Base, config))
+		default:
+			others = append(others, fix)
 		}
+	}
+	if len(others) > 0 {
+		o.Warnings = append(o.Warnings, fmt.Sprintf("%s leaves out fixes that %s may need: %s; port them, or explain them in %s",
+			model.Name, fresh.Base, strings.Join(others, ", "), config))
 	}
 }
