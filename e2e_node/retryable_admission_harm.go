@@ -104,20 +104,6 @@ var _ = ginkgo.Describe("beside a pod that lacks devices,", suite.Guard, suite.S
 		suite.Symptom(router.Starts())
 	})
 
-	ginkgo.It("and cannot be torn down after its rejection, a pod gets what that one held", func() {
-		proxy := n.StartRuntimeProxy()
-		ginkgo.DeferCleanup(proxy.Stop)
-		ginkgo.GinkgoT().Setenv(timeoutVariable, "5s")
-		n.StartKubelet(node.Kubelet{ExclusiveCPUs: 1, Config: map[string]any{"containerRuntimeEndpoint": proxy.Endpoint()}})
-		gpus, nics := n.StartPlugin(gpu, deviceplugin.Devices(1)), n.StartPlugin(nic, deviceplugin.Devices(1))
-		stuck := n.RunPod("stuck", node.Devices(nic, 1), node.Devices(gpu, 1), node.ExclusiveCPUs(1))
-		proxy.FailSandboxStops()
-		rebootWithout(n, nics)
-		n.Until("the first pod to be rejected", func() bool { return stuck.Rejection() != nil })
-		n.AwaitPlugin(gpus)
-		suite.Symptom(n.CreatePod("heir", node.Devices(gpu, 1), node.ExclusiveCPUs(1)).Starts())
-	})
-
 	ginkgo.It("and is a static pod, its next version starts while the API server is away", func() {
 		startWithDeadPlugin()
 		n.KillKubelet()
@@ -131,6 +117,22 @@ var _ = ginkgo.Describe("beside a pod that lacks devices,", suite.Guard, suite.S
 			suite.SymptomIf(!comesTrue(edited.Main().Running), "the edited static pod, which needs no device, did not start, and a later one did")
 		})
 	})
+})
+
+// This is no guard: on stock the rejected pod keeps what it holds until its sandbox stops.
+var _ = ginkgo.It("a pod gets what a timed-out pod held, although that cannot be torn down", admissionFeature, func() {
+	n := suite.Node()
+	proxy := n.StartRuntimeProxy()
+	ginkgo.DeferCleanup(proxy.Stop)
+	ginkgo.GinkgoT().Setenv(timeoutVariable, "5s")
+	n.StartKubelet(node.Kubelet{ExclusiveCPUs: 1, Config: map[string]any{"containerRuntimeEndpoint": proxy.Endpoint()}})
+	gpus, nics := n.StartPlugin(gpu, deviceplugin.Devices(1)), n.StartPlugin(nic, deviceplugin.Devices(1))
+	stuck := n.RunPod("stuck", node.Devices(nic, 1), node.Devices(gpu, 1), node.ExclusiveCPUs(1))
+	proxy.FailSandboxStops()
+	rebootWithout(n, nics)
+	n.Until("the first pod to be rejected", func() bool { return stuck.Rejection() != nil })
+	n.AwaitPlugin(gpus)
+	suite.Symptom(n.CreatePod("heir", node.Devices(gpu, 1), node.ExclusiveCPUs(1)).Starts())
 })
 
 var _ = ginkgo.Describe("a pod that lacks devices is not left waiting", suite.Guard, suite.Since(27), func() {
