@@ -38,6 +38,8 @@ type view struct {
 	touched map[string]string // directories by import path
 	folders map[string]*folder
 	outside listing
+	// apart has the units that import nothing of the tree. They are the same in every plan, and are most of each.
+	apart map[string]*unit
 }
 
 func (c *Checker) view(tree *patch.Tree, tags, changed []string) *view {
@@ -45,7 +47,7 @@ func (c *Checker) view(tree *patch.Tree, tags, changed []string) *view {
 	if c.listings[key] == nil {
 		c.listings[key] = listing{}
 	}
-	v := &view{Checker: c, tree: tree, tags: tags, touched: map[string]string{}, folders: map[string]*folder{}, outside: c.listings[key]}
+	v := &view{Checker: c, tree: tree, tags: tags, touched: map[string]string{}, folders: map[string]*folder{}, outside: c.listings[key], apart: map[string]*unit{}}
 	for _, name := range slices.Concat(tree.Touched(), changed) {
 		if importPath := c.module.importPath(tree, path.Dir(name)); importPath != "" {
 			v.touched[importPath] = path.Dir(name)
@@ -118,6 +120,9 @@ func (v *view) planner(tested string) *planner {
 }
 
 func (p *planner) unit(importPath string) (*unit, error) {
+	if u := p.apart[importPath]; u != nil {
+		return u, nil
+	}
 	if u, ok := p.units[importPath]; ok && u == nil {
 		return nil, errCycle
 	} else if ok {
@@ -167,6 +172,10 @@ func (p *planner) fromDisk(l *listed) *unit {
 	p.link(u, []string{l.digest}, l.Imports)
 	for written, actual := range l.ImportMap {
 		u.imports[written] = u.imports[actual]
+	}
+	ofTree := func(name string) bool { return name != "C" && p.apart[name] == nil }
+	if !slices.ContainsFunc(l.Imports, ofTree) {
+		p.apart[l.ImportPath] = u
 	}
 	return u
 }

@@ -8,6 +8,7 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/types"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -91,7 +92,7 @@ func (c *Checker) readCached(ctx context.Context, u *unit, entry string) *types.
 		return nil
 	}
 	var err error
-	known := map[string]*types.Package{}
+	known := c.largestReach(u)
 	for queue := []*unit{u}; len(queue) > 0; queue = queue[1:] {
 		for _, dep := range queue[0].imports {
 			if dep != nil && known[dep.path] == nil {
@@ -108,7 +109,23 @@ func (c *Checker) readCached(ctx context.Context, u *unit, entry string) *types.
 	if err != nil {
 		return nil
 	}
+	c.reach.Store(u.key, known)
 	return pkg
+}
+
+// largestReach is a copy of the largest set of packages that one of a unit's imports is known to reach.
+// To start from it spares a walk through nearly the whole graph for every package.
+func (c *Checker) largestReach(u *unit) map[string]*types.Package {
+	largest := map[string]*types.Package{}
+	for _, dep := range u.imports {
+		if dep == nil {
+			continue
+		}
+		if reach, ok := c.reach.Load(dep.key); ok && len(reach.(map[string]*types.Package)) > len(largest) {
+			largest = reach.(map[string]*types.Package)
+		}
+	}
+	return maps.Clone(largest)
 }
 
 func (c *Checker) writeCached(pkg *types.Package, entry string) {

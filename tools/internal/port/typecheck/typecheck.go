@@ -39,6 +39,7 @@ type Checker struct {
 	listings map[string]listing // by build tags
 	pristine map[string]*folder // by build tags and directory
 	loaded   sync.Map           // by a unit's key, a function that loads it once
+	reach    sync.Map           // by the key of a unit that was read from the cache, its package and all that it imports, by path
 	checked  map[string]*report // the latest of each variant of each package
 }
 
