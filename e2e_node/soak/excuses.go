@@ -59,6 +59,11 @@ var intended = []*excuse{
 		return p.shape.Memory > 0 && !p.shape.Preempts() &&
 			slices.ContainsFunc(s.pods, func(critical *pod) bool { return critical.overbooks && critical.admissible && critical.alive() })
 	}},
+	// The critical pod may wait too. The node cannot hold both, and stock has rejected the loser already.
+	{name: "a critical pod has taken its memory while it waited", allows: rejection, ending: regexp.MustCompile(`OutOfmemory`), covers: func(s *state, p *pod) bool {
+		return p.waiting && p.shape.Memory > 0 && !p.shape.Preempts() &&
+			slices.ContainsFunc(s.pods, func(critical *pod) bool { return critical.overbooks && critical.alive() })
+	}},
 	{name: "it was resized beyond the free memory before it ran", allows: rejection, ending: regexp.MustCompile(`OutOfmemory`), covers: func(_ *state, p *pod) bool {
 		return p.oversized && (p.waiting || !p.started())
 	}},

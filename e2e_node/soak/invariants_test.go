@@ -88,6 +88,15 @@ func TestInvariants(t *testing.T) {
 		s.shared.ending = "Failed OutOfmemory"
 		p.main().backingOff = true
 	}
+	losesRoomWhileWaiting := func(s *scene, overbooked bool) {
+		s.take(plan.KillPlugin, plan.GPU)
+		critical := s.create("critical", plan.Shape{Resource: plan.GPU, Main: 1, Memory: 44, Critical: true})
+		critical.overbooks, critical.waiting = overbooked, true
+		loser := s.create("new", plan.Shape{Resource: plan.GPU, Main: 1, Memory: 22})
+		loser.waiting = true
+		s.grantExcuses()
+		loser.waiting, loser.ending = false, "Failed OutOfmemory"
+	}
 	for name, test := range map[string]struct {
 		change          func(*scene)
 		invariant, seen string
@@ -149,8 +158,10 @@ func TestInvariants(t *testing.T) {
 			s.take(plan.KillPlugin, plan.GPU)
 			s.create("new", oneGPU).ending = noDevices
 		}},
-		"backs off":          {change: func(s *scene) { crash(s.device).backingOff = true }},
-		"backs off for good": {func(s *scene) { crash(s.device).backingOff, s.step = true, plan.Rest }, podsRun, "not up"},
+		"gives way to a critical pod": {change: func(s *scene) { losesRoomWhileWaiting(s, true) }},
+		"gives way although both fit": {func(s *scene) { losesRoomWhileWaiting(s, false) }, podsRun, "fits"},
+		"backs off":                   {change: func(s *scene) { crash(s.device).backingOff = true }},
+		"backs off for good":          {func(s *scene) { crash(s.device).backingOff, s.step = true, plan.Rest }, podsRun, "not up"},
 
 		"waits with cause":  {change: func(s *scene) { s.take(plan.KillPlugin, plan.GPU); s.create("new", oneGPU).waiting = true }},
 		"waits for nothing": {func(s *scene) { s.create("new", oneGPU).waiting = true }, noVainWait, "is there"},
