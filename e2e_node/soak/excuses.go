@@ -97,6 +97,13 @@ var uncured = []*excuse{
 	{name: "after a damaged checkpoint, its container needs the plugin", allows: stalls, covers: func(s *state, p *pod) bool {
 		return (p.forgotten || s.model.CheckpointLost) && s.lacks(p)
 	}},
+	// The lost devices seem free, so the pod does not wait for an unhealthy one. The fit check then refuses it.
+	{name: "a damaged checkpoint hides that it lacks devices", allows: rejection, ending: regexp.MustCompile(`OutOf` + resourcePrefix), covers: func(s *state, p *pod) bool {
+		return !p.runs() && slices.ContainsFunc(plan.Plugins, func(resource string) bool {
+			return p.shape.Needs(resource) > 0 && s.model.Supplies[resource].Unhealthy &&
+				slices.ContainsFunc(s.pods, func(other *pod) bool { return other != p && other.forgotten && other.shape.Needs(resource) > 0 })
+		})
+	}},
 	// Without plugin-call-retry one failed call is final, and with it a second death of the plugin.
 	{name: "its plugin died during the allocation", allows: rejection, ending: regexp.MustCompile(`rpc error|[dD]evice [pP]lugin`), covers: func(s *state, p *pod) bool {
 		return !p.runs() && slices.ContainsFunc(plan.Plugins, func(resource string) bool {

@@ -97,6 +97,11 @@ func TestInvariants(t *testing.T) {
 		s.grantExcuses()
 		loser.waiting, loser.ending = false, "Failed OutOfmemory"
 	}
+	refusedBesideUnhealthy := func(s *scene, lost bool) {
+		s.take(plan.MarkUnhealthy, plan.GPU)
+		s.device.forgotten = lost
+		s.create("new", oneGPU).ending = "Failed OutOf" + resourcePrefix + plan.GPU
+	}
 	for name, test := range map[string]struct {
 		change          func(*scene)
 		invariant, seen string
@@ -158,10 +163,12 @@ func TestInvariants(t *testing.T) {
 			s.take(plan.KillPlugin, plan.GPU)
 			s.create("new", oneGPU).ending = noDevices
 		}},
-		"gives way to a critical pod": {change: func(s *scene) { losesRoomWhileWaiting(s, true) }},
-		"gives way although both fit": {func(s *scene) { losesRoomWhileWaiting(s, false) }, podsRun, "fits"},
-		"backs off":                   {change: func(s *scene) { crash(s.device).backingOff = true }},
-		"backs off for good":          {func(s *scene) { crash(s.device).backingOff, s.step = true, plan.Rest }, podsRun, "not up"},
+		"gives way to a critical pod":     {change: func(s *scene) { losesRoomWhileWaiting(s, true) }},
+		"gives way although both fit":     {func(s *scene) { losesRoomWhileWaiting(s, false) }, podsRun, "fits"},
+		"refused after a lost checkpoint": {change: func(s *scene) { refusedBesideUnhealthy(s, true) }},
+		"refused with a whole checkpoint": {func(s *scene) { refusedBesideUnhealthy(s, false) }, podsRun, "fits"},
+		"backs off":                       {change: func(s *scene) { crash(s.device).backingOff = true }},
+		"backs off for good":              {func(s *scene) { crash(s.device).backingOff, s.step = true, plan.Rest }, podsRun, "not up"},
 
 		"waits with cause":  {change: func(s *scene) { s.take(plan.KillPlugin, plan.GPU); s.create("new", oneGPU).waiting = true }},
 		"waits for nothing": {func(s *scene) { s.create("new", oneGPU).waiting = true }, noVainWait, "is there"},
