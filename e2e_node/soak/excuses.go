@@ -110,6 +110,12 @@ var uncured = []*excuse{
 			return p.shape.Needs(resource) > 0 && s.model.Supplies[resource].JustKilled
 		})
 	}},
+	// A static pod comes first at each start, and counts for a moment even if it is rejected again.
+	{name: "it has grown into the memory of a static pod that lacks devices", allows: rejection, ending: regexp.MustCompile(`OutOfmemory`), covers: func(s *state, p *pod) bool {
+		return p.oversized && s.model.RolledBack && s.model.Restarted && slices.ContainsFunc(s.pods, func(static *pod) bool {
+			return static != p && static.shape.Static && static.shape.Memory > 0 && static.shape.NeedsDevices() && !static.gone
+		})
+	}},
 	// What deleted pods held is freed only once the API server has answered, and static
 	// pods come before that: https://github.com/kubernetes/kubernetes/issues/138391
 	{name: "a new static pod meets stale holders", allows: ends, ending: forWhatIsTaken, covers: func(s *state, p *pod) bool {
