@@ -11,7 +11,6 @@ stages: [plan, verify, report, package]
 
 variables:
   KUBEQUILT_IMAGE: golang:1.26
-  KUBEQUILT_RUNNER_CGROUP_V1_CRI_V1ALPHA2: cgroup-v1-cri-v1alpha2
   KUBEQUILT_RUNNER_CRI_V1ALPHA2: cri-v1alpha2
   # GitLab caches only what is inside the project.
   KUBEQUILT_CACHE: $CI_PROJECT_DIR/.kubequilt/ci/kubequilt
@@ -60,8 +59,7 @@ branches:
 .branch-1-18:
   extends: .step
   stage: verify
-  timeout: 3h
-  tags: [$KUBEQUILT_RUNNER_CGROUP_V1_CRI_V1ALPHA2]
+  timeout: 6h
   cache:
     key:
       prefix: kubequilt-1-18

@@ -15,7 +15,6 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/kubequilt/kubequilt/e2e_node/node"
-	"github.com/kubequilt/kubequilt/e2e_node/node/sandbox"
 	"github.com/kubequilt/kubequilt/e2e_node/suite"
 )
 
@@ -107,7 +106,7 @@ func standIn(n *node.Node, path string) (actual string, show func(string)) {
 	n.Must(err)
 	plain := filepath.Join("/run", filepath.Base(path))
 	show = func(text string) { n.Must(os.WriteFile(plain, []byte(text), 0o644)) }
-	n.Must(sandbox.Verify())
+	n.Must(n.Isolated())
 	show(string(data))
 	n.Must(unix.Mount(plain, path, "", unix.MS_BIND, ""))
 	ginkgo.DeferCleanup(func() { n.Must(unix.Unmount(path, unix.MNT_DETACH)) })

@@ -231,7 +231,7 @@ func awaitVerdict(n *node.Node, pod *node.Pod) {
 
 // comesTrue is node.Until for a condition whose absence is the symptom.
 func comesTrue(condition func() bool) bool {
-	for deadline := time.Now().Add(node.Timeout / 2); !condition(); time.Sleep(node.PollPeriod) {
+	for deadline := time.Now().Add(node.Scaled(node.Timeout / 2)); !condition(); time.Sleep(node.PollPeriod) {
 		if time.Now().After(deadline) {
 			return false
 		}

@@ -15,8 +15,8 @@ env:
 jobs:
   upstream-1-18:
     name: upstream 1.18
-    runs-on: ${{ vars.KUBEQUILT_RUNNER_CGROUP_V1_CRI_V1ALPHA2 || 'cgroup-v1-cri-v1alpha2' }}
-    timeout-minutes: 180
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 360
     steps:
       - uses: actions/checkout@v7
         with:
@@ -44,8 +44,8 @@ jobs:
           if-no-files-found: ignore
   soak-1-18:
     name: soak 1.18
-    runs-on: ${{ vars.KUBEQUILT_RUNNER_CGROUP_V1_CRI_V1ALPHA2 || 'cgroup-v1-cri-v1alpha2' }}
-    timeout-minutes: 180
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 360
     steps:
       - uses: actions/checkout@v7
         with:

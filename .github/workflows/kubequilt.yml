@@ -49,8 +49,8 @@ jobs:
     name: verify 1.18
     needs: plan
     if: contains(needs.plan.outputs.branches, ',1.18,')
-    runs-on: ${{ vars.KUBEQUILT_RUNNER_CGROUP_V1_CRI_V1ALPHA2 || 'cgroup-v1-cri-v1alpha2' }}
-    timeout-minutes: 120
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 360
     steps:
       - uses: actions/checkout@v7
         with:

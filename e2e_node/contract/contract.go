@@ -62,6 +62,7 @@ type Spec struct {
 	// minor From, or of the tested kubelet's own if From is zero.
 	WithStock bool `json:"withStock,omitempty"`
 	From      int  `json:"from,omitempty"`
+	NUMANodes int  `json:"numaNodes,omitempty"` // the fewest that the node must have
 }
 
 // OutOfRange says why the spec cannot drive a kubelet of this minor, or is empty.
@@ -71,6 +72,14 @@ func (s Spec) OutOfRange(minor int) string {
 		return fmt.Sprintf("it needs 1.%d or later", s.Since)
 	case s.Until != 0 && minor > s.Until:
 		return fmt.Sprintf("it needs 1.%d or earlier", s.Until)
+	}
+	return ""
+}
+
+// Unmet says what the spec needs and such a node lacks, or is empty.
+func (s Spec) Unmet(numaNodes int) string {
+	if s.NUMANodes > numaNodes {
+		return fmt.Sprintf("it needs %d NUMA nodes, and the node has %d", s.NUMANodes, numaNodes)
 	}
 	return ""
 }
@@ -95,6 +104,9 @@ type Run struct {
 	Specs  []string `json:"specs"` // by name
 	// Soak, if set, is played in place of Specs.
 	Soak *Soak `json:"soak,omitempty"`
+	VM   *VM   `json:"vm,omitempty"`
+	// Describe asks for a Description line from each node, before its results.
+	Describe bool `json:"describe,omitempty"`
 }
 
 // Result is the outcome of one spec.

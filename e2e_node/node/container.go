@@ -56,7 +56,7 @@ func (c *Container) Look() (workload.View, error) {
 	conn, err := net.Dial("unix", filepath.Join(c.dir, workload.Socket))
 	if err == nil {
 		defer func() { _ = conn.Close() }()
-		c.pod.node.Must(conn.SetDeadline(time.Now().Add(Timeout)))
+		c.pod.node.Must(conn.SetDeadline(time.Now().Add(Scaled(Timeout))))
 		err = json.NewDecoder(conn).Decode(&view)
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {

@@ -48,6 +48,14 @@ clusters: [{name: node, cluster: {server: %q, certificate-authority: %q}}]
 users: [{name: node, user: {token: %q}}]
 `
 
+func etcdFlags(order Order) []string {
+	flags := []string{"--data-dir=/var/lib/etcd", "--listen-client-urls=http://" + etcdAddress, "--advertise-client-urls=http://" + etcdAddress}
+	if order.emulated() {
+		return flags
+	}
+	return append(flags, "--heartbeat-interval=20", "--election-timeout=200") // a lone member elects itself only after this
+}
+
 func (n *Node) startControlPlane() (err error) {
 	token := rand.Text()
 	if err := errors.Join(
@@ -60,10 +68,7 @@ func (n *Node) startControlPlane() (err error) {
 	if n.API, err = newClient(token); err != nil {
 		return err
 	}
-	if n.etcd, err = startProcess("etcd", "--data-dir=/var/lib/etcd",
-		"--listen-client-urls=http://"+etcdAddress, "--advertise-client-urls=http://"+etcdAddress,
-		"--heartbeat-interval=20", "--election-timeout=200", // a lone member elects itself only after this
-	); err != nil {
+	if n.etcd, err = startProcess("etcd", etcdFlags(n.order)...); err != nil {
 		return err
 	}
 	if err := n.etcd.await(func() error { return dial("tcp", etcdAddress) }); err != nil {

@@ -13,11 +13,12 @@ import (
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/e2e_node/node/sandbox"
+	"github.com/kubequilt/kubequilt/e2e_node/node/vm"
 )
 
-// Where the host's files appear inside the sandbox.
+// Where the host's files appear on the node.
 const (
-	binDir     = "/opt/kubequilt/bin"
+	binDir     = vm.FilesDir
 	libDir     = "/opt/kubequilt/lib"
 	keptLogDir = "/opt/kubequilt/logs"
 )
@@ -46,7 +47,7 @@ func Isolate(ctx context.Context, run contract.Run) (int, error) {
 		return 0, err
 	}
 	if run.Minor < contract.CgroupV2Minor && sandbox.CgroupV2() {
-		return 0, fmt.Errorf("%w: the 1.%d kubelet needs cgroup v1; boot with systemd.unified_cgroup_hierarchy=0",
+		return 0, fmt.Errorf("%w: the 1.%d kubelet needs cgroup v1; give --node vm",
 			sandbox.ErrHostLacks, run.Minor)
 	}
 	if err := os.MkdirAll(run.LogDir, 0o755); err != nil {

@@ -1,7 +1,6 @@
 package node
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,8 +10,6 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/utils/cpuset"
-
-	"github.com/kubequilt/kubequilt/e2e_node/node/sandbox"
 )
 
 // StartKubelet starts the kubelet and waits until it is ready.
@@ -23,7 +20,7 @@ func (n *Node) StartKubelet(options Kubelet) {
 
 // LaunchKubelet starts the kubelet without waiting for it.
 func (n *Node) LaunchKubelet(options Kubelet) {
-	n.Must(sandbox.Verify())
+	n.Must(n.Isolated())
 	if n.kubelet.alive() {
 		n.fail(errors.New("the kubelet is running already"))
 	}
@@ -31,9 +28,7 @@ func (n *Node) LaunchKubelet(options Kubelet) {
 	n.Must(err)
 	cpus, err := cpuset.Parse(strings.TrimSpace(string(online)))
 	n.Must(err)
-	config, err := options.config(n.installed.minor, cpus)
-	n.Must(err)
-	data, err := json.MarshalIndent(config, "", "  ")
+	data, err := n.kubeletConfig(options, cpus)
 	n.Must(err)
 	n.Must(os.WriteFile(kubeletConfigFile, data, 0o644))
 	n.kubeletOptions = options

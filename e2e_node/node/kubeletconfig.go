@@ -1,6 +1,7 @@
 package node
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 
@@ -50,6 +51,21 @@ func (k Kubelet) flags(minor int) []string {
 	return append(flags, k.Flags...)
 }
 
+// kubeletConfig returns the configuration file of the next kubelet on this node.
+func (n *Node) kubeletConfig(options Kubelet, cpus cpuset.CPUSet) ([]byte, error) {
+	settings := map[string]any{"cgroupDriver": n.order.platform().cgroupDriver()}
+	if n.order.emulated() { // at the usual rates, an idle kubelet would use up the guest's CPU
+		settings["nodeStatusUpdateFrequency"], settings["cpuManagerReconcilePeriod"], settings["syncFrequency"] = "1s", "1s", "4s"
+	}
+	maps.Copy(settings, options.Config)
+	options.Config = settings
+	config, err := options.config(n.installed.minor, cpus)
+	if err != nil {
+		return nil, err
+	}
+	return json.MarshalIndent(config, "", "  ")
+}
+
 // config returns the KubeletConfiguration for a machine with the given CPUs.
 func (k Kubelet) config(minor int, cpus cpuset.CPUSet) (map[string]any, error) {
 	config := map[string]any{
@@ -64,7 +80,7 @@ func (k Kubelet) config(minor int, cpus cpuset.CPUSet) (map[string]any, error) {
 		"staticPodPath": staticPodDir,
 
 		// This kubelet must not manage the host, or react to the host's state.
-		"cgroupDriver": "cgroupfs", "oomScoreAdj": 0, "failSwapOn": false, "makeIPTablesUtilChains": false,
+		"oomScoreAdj": 0, "failSwapOn": false, "makeIPTablesUtilChains": false,
 		"evictionHard":                map[string]string{"memory.available": reservedMemory},
 		"imageGCHighThresholdPercent": 100,
 

@@ -46,16 +46,21 @@ func (n *Node) KeepLogs(title string) (string, error) {
 	dir := filepath.Join(keptLogDir, name)
 	err = os.CopyFS(dir, os.DirFS(logDir))
 	if n.apiServer.alive() {
-		for _, resource := range []string{"pods", "events", "nodes"} {
-			// The API server may be the trouble; the logs matter more.
-			if data, apiErr := call(n.API.Get().Resource(resource).Param("pretty", "true").DoRaw); apiErr == nil {
-				err = errors.Join(err, os.WriteFile(filepath.Join(dir, resource+".json"), data, 0o644))
-			}
-		}
+		err = errors.Join(err, n.keepObjects(dir))
 	}
 	return filepath.Join(n.order.LogDir, name), errors.Join(err, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
 		return errors.Join(err, os.Lchown(path, int(owner.Uid), int(owner.Gid)))
 	}))
+}
+
+func (n *Node) keepObjects(dir string) (err error) {
+	for _, resource := range []string{"pods", "events", "nodes"} {
+		// The API server may be what failed, and the logs matter more.
+		if data, apiErr := call(n.API.Get().Resource(resource).Param("pretty", "true").DoRaw); apiErr == nil {
+			err = errors.Join(err, os.WriteFile(filepath.Join(dir, resource+".json"), data, 0o644))
+		}
+	}
+	return err
 }
 
 func makeUniqueDir(parent, base string) (string, error) {

@@ -1,4 +1,4 @@
-// Package node is a real Kubernetes node inside a sandbox: etcd, an API server,
+// Package node is a real Kubernetes node inside a sandbox or a guest: etcd, an API server,
 // containerd and a kubelet, and the handles that a spec needs on them.
 //
 // Methods that act or wait return no error: when they cannot do their job, they
@@ -70,7 +70,10 @@ type Node struct {
 func Start(order Order, fail func(error)) (*Node, error) {
 	n := &Node{order: order, fail: fail}
 	n.InstallTested()
-	if err := sandbox.Verify(); err != nil {
+	if order.emulated() {
+		slowdown = emulatedSlowdown
+	}
+	if err := order.platform().verify(); err != nil {
 		return n, err
 	}
 	if err := errors.Join(makeDirs(configDir, logDir, staticPodDir), answerForDocker(order.Minor)); err != nil {
@@ -83,7 +86,7 @@ func Start(order Order, fail func(error)) (*Node, error) {
 	})
 	group.Go(func() error {
 		defer func() { n.Startup.Runtime = time.Since(order.Began) }()
-		if err := errors.Join(writeImage(filepath.Join(binDir, "workload"), imageFile), writeRuntimeConfig()); err != nil {
+		if err := errors.Join(writeImage(filepath.Join(binDir, "workload"), imageFile), writeRuntimeConfig(order.platform())); err != nil {
 			return err
 		}
 		return n.startFreshRuntime()
@@ -127,17 +130,18 @@ func (n *Node) Reboot() {
 // PowerCycle is Reboot, up to the point at which the kubelet would start.
 func (n *Node) PowerCycle() {
 	n.powerOff()
-	n.Must(sandbox.NewBootID())
+	n.Must(n.order.platform().newBootID())
 	n.StartRuntime()
 }
 
 func (n *Node) powerOff() {
 	n.KillKubelet()
 	n.runtime.stop(syscall.SIGKILL)
-	n.Must(n.killContainers())
-	n.Must(errors.Join(sandbox.Unmount(runtimeStateDir), sandbox.Unmount(runtimeDir), sandbox.Unmount(KubeletDir)))
+	n.Must(n.killContainers()) // it verifies the platform for what follows
+	n.Must(errors.Join(sandbox.Detach(runtimeStateDir), sandbox.Detach(runtimeDir), sandbox.Detach(KubeletDir)))
 	n.Must(os.RemoveAll(runtimeStateDir))
-	for _, pattern := range []string{"kubepods", "*/kubepods"} {
+	n.Must(n.order.platform().stopPodCgroups())
+	for _, pattern := range []string{"kubepods", "*/kubepods", "kubepods.slice", "*/kubepods.slice"} {
 		dirs, err := filepath.Glob(filepath.Join(sandbox.CgroupRoot, pattern))
 		n.Must(err)
 		for _, dir := range dirs {
@@ -147,12 +151,13 @@ func (n *Node) powerOff() {
 }
 
 // killContainers kills whatever the runtime and the kubelet left behind: all
-// of the sandbox's processes but the harness and the control plane.
+// of the node's processes but the harness and the control plane.
 func (n *Node) killContainers() error {
-	if err := sandbox.Verify(); err != nil {
+	platform := n.order.platform()
+	if err := platform.verify(); err != nil {
 		return err
 	}
-	spared := map[int]bool{1: true, os.Getpid(): true, n.etcd.pid: true, n.apiServer.pid: true}
+	spared := map[int]bool{os.Getpid(): true, n.etcd.pid: true, n.apiServer.pid: true}
 	return poll("the containers to die", Timeout, func() error {
 		entries, err := os.ReadDir("/proc")
 		if err != nil {
@@ -160,7 +165,7 @@ func (n *Node) killContainers() error {
 		}
 		var left []string
 		for _, entry := range entries {
-			if pid, err := strconv.Atoi(entry.Name()); err == nil && !spared[pid] && syscall.Kill(pid, syscall.SIGKILL) == nil {
+			if pid, err := strconv.Atoi(entry.Name()); err == nil && !spared[pid] && platform.owns(pid) && syscall.Kill(pid, syscall.SIGKILL) == nil {
 				left = append(left, entry.Name())
 			}
 		}

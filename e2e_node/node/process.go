@@ -6,7 +6,6 @@ import (
 	"math"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
@@ -37,7 +36,11 @@ func startProgram(name, program string, args ...string) (*process, error) {
 	if _, err := fmt.Fprintf(log, "=== %s %s\n", program, strings.Join(args, " ")); err != nil {
 		return nil, err
 	}
-	p := &process{name: name, cmd: exec.Command(filepath.Join(binDir, program), args...), exited: make(chan struct{})}
+	path, err := exec.LookPath(program) // PATH starts with binDir
+	if err != nil {
+		return nil, err
+	}
+	p := &process{name: name, cmd: exec.Command(path, args...), exited: make(chan struct{})}
 	if p.logOffset, err = log.Seek(0, io.SeekEnd); err != nil {
 		return nil, err
 	}
@@ -74,7 +77,7 @@ func (p *process) stop(signal syscall.Signal) {
 	_ = p.cmd.Process.Signal(signal) // it fails only if the process has ended
 	select {
 	case <-p.exited:
-	case <-time.After(callTimeout):
+	case <-time.After(Scaled(callTimeout)):
 		_ = p.cmd.Process.Kill()
 		<-p.exited
 	}

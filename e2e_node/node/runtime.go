@@ -30,12 +30,22 @@ disabled_plugins = [
   disable_hugetlb_controller = true
 `
 
+const systemdRuntimeConfig = `
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+  runtime_type = "io.containerd.runc.v2"
+  options = {SystemdCgroup = true}
+`
+
 // Pods use the node's network, so this is never run, but the node is not Ready without it.
 const cniConfig = `{"cniVersion": "0.3.1", "name": "none", "plugins": [{"type": "loopback"}]}`
 
-func writeRuntimeConfig() error {
+func writeRuntimeConfig(on platform) error {
+	config := runtimeConfig
+	if on.cgroupDriver() == "systemd" {
+		config += systemdRuntimeConfig
+	}
 	return errors.Join(makeDirs("/etc/containerd", "/etc/cni/net.d"),
-		os.WriteFile(runtimeConfigFile, []byte(runtimeConfig), 0o644),
+		os.WriteFile(runtimeConfigFile, []byte(config), 0o644),
 		os.WriteFile("/etc/cni/net.d/none.conflist", []byte(cniConfig), 0o644))
 }
 
@@ -66,7 +76,7 @@ func (n *Node) startFreshRuntime() error {
 		return err
 	}
 	args := []string{"--namespace=k8s.io", "images", "import", imageFile}
-	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
+	ctx, cancel := context.WithTimeout(context.Background(), Scaled(Timeout))
 	defer cancel()
 	if out, err := exec.CommandContext(ctx, "ctr", args...).CombinedOutput(); err != nil {
 		return fmt.Errorf("ctr %s: %w: %s", strings.Join(args, " "), err, out)

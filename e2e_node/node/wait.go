@@ -16,6 +16,16 @@ const (
 	callTimeout = 30 * time.Second
 )
 
+// emulatedSlowdown is how much longer a wait may take under emulation. It must keep
+// Timeout below the ten minutes to which specs push the kubelet's own timers.
+const emulatedSlowdown = 4
+
+// slowdown is set before the first wait, and only under emulation.
+var slowdown time.Duration = 1
+
+// Scaled stretches a deadline to the speed of the node. The node's own waits use it.
+func Scaled(d time.Duration) time.Duration { return d * slowdown }
+
 var errNotYet = errors.New("it did not happen")
 
 // hopeless wraps an error after which there is no point in waiting.
@@ -23,8 +33,9 @@ type hopeless struct{ error }
 
 // poll calls check until it returns nil. A timeout quotes its last error.
 func poll(what string, timeout time.Duration, check func() error) error {
+	timeout = Scaled(timeout)
 	// A long wait polls less often, because most checks are requests that use the node's CPUs.
-	for start := time.Now(); ; time.Sleep(min(max(time.Since(start)/4, PollPeriod), 5*PollPeriod)) {
+	for start := time.Now(); ; time.Sleep(min(max(time.Since(start)/4, Scaled(PollPeriod)), Scaled(5*PollPeriod))) {
 		err := check()
 		var end hopeless
 		switch {
@@ -63,7 +74,7 @@ func (n *Node) Until(what string, condition func() bool) {
 
 // call runs one request under a deadline.
 func call[T any](request func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), Scaled(callTimeout))
 	defer cancel()
 	return request(ctx)
 }

@@ -110,10 +110,10 @@ func (p *player) catchUp() *violation {
 		// Watches that back off can hide the Node from the kubelet for a minute.
 		prompt := v.invariant == noVainWait && v.rule != pastDeadline && !p.state.model.APIWasAway
 		switch waited := time.Since(since); {
-		case time.Since(progressed) > node.Timeout || time.Since(began) > longestStep, !probed.IsZero() && time.Since(probed) > reportLag:
+		case time.Since(progressed) > node.Scaled(node.Timeout) || time.Since(began) > node.Scaled(longestStep), !probed.IsZero() && time.Since(probed) > node.Scaled(reportLag):
 			v.seen = fmt.Sprintf("after %v, %s", waited.Round(time.Second), v.seen)
 			return v
-		case prompt && probed.IsZero() && waited > promptness:
+		case prompt && probed.IsZero() && waited > node.Scaled(promptness):
 			p.awaitProbe()
 			probed = time.Now()
 		}

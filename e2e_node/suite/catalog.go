@@ -45,19 +45,21 @@ func describe(name string, labels []string) (contract.Spec, error) {
 			continue
 		}
 		key, value, _ := strings.Cut(decorator, "=")
-		minor, _ := strconv.Atoi(value) // a decorator wrote it
+		number, _ := strconv.Atoi(value) // a decorator wrote it
 		switch key {
 		case "slow":
 			spec.Slow = true
+		case "numa":
+			spec.NUMANodes = max(spec.NUMANodes, number)
 		case "bench":
 			spec.Bench = true
 		case "stock":
-			spec.WithStock, spec.From = true, minor
+			spec.WithStock, spec.From = true, number
 		case "since":
-			spec.Since = max(spec.Since, minor)
+			spec.Since = max(spec.Since, number)
 		case "until":
-			if spec.Until == 0 || minor < spec.Until {
-				spec.Until = minor
+			if spec.Until == 0 || number < spec.Until {
+				spec.Until = number
 			}
 		case string(contract.Proof), string(contract.Feature), string(contract.Guard), string(contract.Known):
 			kinds++

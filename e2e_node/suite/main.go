@@ -25,11 +25,13 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	var err error
 	switch {
 	case sandbox.Inside():
-		err = runInside(stdout)
+		err = runInside(node.ReadOrder, stdout)
+	case len(args) == 1 && args[0] == node.GuestRun:
+		err = runInside(func() (node.Order, error) { return node.ReadGuestOrder(os.Stdin) }, stdout)
 	case len(args) == 1 && args[0] == "list":
 		err = list(stdout)
 	case len(args) == 2 && args[0] == "run":
-		code, err = run(args[1])
+		code, err = run(args[1], stdout)
 	default:
 		err = errors.New("usage: suite list | suite run RUN.json")
 	}
@@ -55,7 +57,7 @@ func list(stdout io.Writer) error {
 	return encoder.Encode(specs)
 }
 
-func run(path string) (int, error) {
+func run(path string, stdout io.Writer) (int, error) {
 	specs, err := catalog()
 	if err != nil {
 		return 0, err
@@ -71,6 +73,11 @@ func run(path string) (int, error) {
 	}
 	if len(request.Specs) == 0 && request.Soak == nil {
 		return 0, nil
+	}
+	if request.VM != nil {
+		ctx, stop := sandbox.UntilStopped(context.Background())
+		defer stop()
+		return 0, node.RunInGuest(ctx, request, stdout)
 	}
 	return node.Isolate(context.Background(), request)
 }

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ import (
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/e2e_node/node"
+	"github.com/kubequilt/kubequilt/e2e_node/node/sandbox"
+	"github.com/kubequilt/kubequilt/e2e_node/node/vm"
 	"github.com/kubequilt/kubequilt/e2e_node/soak"
 )
 
@@ -32,8 +35,14 @@ var (
 var _ = ginkgo.BeforeEach(func() {
 	report := ginkgo.CurrentSpecReport()
 	spec, err := describe(report.FullText(), report.Labels())
-	current.Must(err)
-	if reason := spec.OutOfRange(order.Minor); reason != "" {
+	if err != nil {
+		ginkgo.Fail(err.Error())
+	}
+	numaNodes := sandbox.NUMANodes()
+	if order.VM != nil {
+		numaNodes = vm.NUMANodes
+	}
+	if reason := cmp.Or(spec.OutOfRange(order.Minor), spec.Unmet(numaNodes)); reason != "" {
 		ginkgo.Skip(reason)
 	}
 	current.Reset()
@@ -53,19 +62,21 @@ func failSpec(err error) {
 	ginkgo.Fail(err.Error(), 2)
 }
 
-// runInside starts the node and runs the ordered specs, in the sandbox.
-func runInside(stdout io.Writer) (err error) {
-	if order, err = node.ReadOrder(); err != nil {
+// runInside starts the node and runs the ordered specs, in the sandbox or the guest.
+func runInside(readOrder func() (node.Order, error), stdout io.Writer) (err error) {
+	if order, err = readOrder(); err != nil {
 		return err
 	}
 	harnessLog, err := node.HarnessLog()
 	if err != nil {
 		return err
 	}
-	// Stdout is for results alone, whatever Ginkgo or a spec prints.
-	os.Stdout, formatter.ColorableStdOut = harnessLog, harnessLog
-	ginkgo.GinkgoWriter.TeeTo(harnessLog)
-	log.SetOutput(harnessLog)
+	logTo(harnessLog)
+	if order.Describe {
+		if err := describeNode(order, stdout); err != nil {
+			return err
+		}
+	}
 	if order.Soak != nil {
 		return soak.Run(order, stdout)
 	}
@@ -74,14 +85,35 @@ func runInside(stdout io.Writer) (err error) {
 		logs, logErr := current.KeepLogs("node start")
 		return errors.Join(fmt.Errorf("the node did not start: %w\nits logs are in %s", err, logs), logErr)
 	}
+	return runSpecs(stdout, func(report types.SpecReport) contract.Result {
+		return withLogs(toResult(report), report, current.KeepLogs)
+	})
+}
 
+func describeNode(order node.Order, stdout io.Writer) error {
+	description, err := order.Description()
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(stdout).Encode(description)
+}
+
+// logTo keeps stdout for results alone, whatever Ginkgo or a spec prints.
+func logTo(file *os.File) {
+	os.Stdout, formatter.ColorableStdOut = file, file
+	ginkgo.GinkgoWriter.TeeTo(file)
+	log.SetOutput(file)
+}
+
+// runSpecs runs the ordered specs, and prints what finish makes of each.
+func runSpecs(stdout io.Writer, finish func(types.SpecReport) contract.Result) (err error) {
 	pending := slices.Clone(order.Specs)
 	publish = func(report types.SpecReport) {
 		if !slices.Contains(pending, report.FullText()) {
 			return
 		}
 		pending = slices.DeleteFunc(pending, func(name string) bool { return name == report.FullText() })
-		err = errors.Join(err, json.NewEncoder(stdout).Encode(withLogs(toResult(report), report)))
+		err = errors.Join(err, json.NewEncoder(stdout).Encode(finish(report)))
 	}
 	suiteConfig, reporterConfig := ginkgo.GinkgoConfiguration()
 	suiteConfig.RandomSeed = 1
@@ -103,7 +135,7 @@ type indifferent struct{}
 
 func (indifferent) Fail() {}
 
-func withLogs(result contract.Result, report types.SpecReport) contract.Result {
+func withLogs(result contract.Result, report types.SpecReport, keepLogs func(title string) (string, error)) contract.Result {
 	if !report.Failed() {
 		return result
 	}
@@ -112,7 +144,7 @@ func withLogs(result contract.Result, report types.SpecReport) contract.Result {
 	}
 	log.Printf("%s: %s\n%s", result.Outcome, result.Message, report.Failure.Location.FullStackTrace)
 	var err error
-	if result.Logs, err = current.KeepLogs(result.Name); err != nil {
+	if result.Logs, err = keepLogs(result.Name); err != nil {
 		fmt.Fprintf(os.Stderr, "warning: keeping the logs of %q: %v\n", result.Name, err)
 	}
 	return result

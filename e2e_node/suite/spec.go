@@ -35,6 +35,9 @@ func Until(minor int) ginkgo.Labels { return label("until", strconv.Itoa(minor))
 // UpgradeFrom marks a spec that also starts the stock kubelet of this minor, with Node.InstallStockOf.
 func UpgradeFrom(minor int) ginkgo.Labels { return label("stock", strconv.Itoa(minor)) }
 
+// NUMANodes marks a spec that needs a node with at least this many.
+func NUMANodes(count int) ginkgo.Labels { return label("numa", strconv.Itoa(count)) }
+
 var (
 	// WithStock marks a spec that also starts the branch's stock kubelet, with Node.InstallStock.
 	WithStock = label("stock", "")

@@ -126,12 +126,7 @@ func delegateControllers(cgroups []cgroup) error {
 	if err := joinCgroups([]cgroup{leaf}, os.Getpid()); err != nil {
 		return err
 	}
-	controllers, err := os.ReadFile(filepath.Join(CgroupRoot, "cgroup.controllers"))
-	if err != nil {
-		return err
-	}
-	enable := "+" + strings.Join(strings.Fields(string(controllers)), " +")
-	return os.WriteFile(filepath.Join(CgroupRoot, "cgroup.subtree_control"), []byte(enable), 0)
+	return enableControllers(CgroupRoot)
 }
 
 // removeCgroups removes locked cgroups whose processes have been killed.

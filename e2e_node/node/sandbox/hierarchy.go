@@ -37,19 +37,29 @@ func fsType(path string) int64 {
 	return int64(stat.Type) //nolint:unconvert // the field's type depends on the architecture
 }
 
-func hostHierarchies() ([]hierarchy, error) {
+func (h hierarchy) unified() bool { return h.controllers == "" }
+
+// hierarchiesOf has the cgroups of a process, or of "self", as the parents.
+func hierarchiesOf(process string) ([]hierarchy, error) {
 	mounts, err := readMounts()
 	if err != nil {
 		return nil, err
 	}
-	own, err := os.ReadFile("/proc/self/cgroup")
+	cgroups, err := os.ReadFile(filepath.Join("/proc", process, "cgroup"))
+	return findHierarchies(string(cgroups), mounts, CgroupV2()), err
+}
+
+// hostHierarchies returns at least one hierarchy, if it returns no error.
+func hostHierarchies() ([]hierarchy, error) {
+	found, err := hierarchiesOf("self")
 	if err != nil {
 		return nil, err
 	}
-	v2 := CgroupV2()
-	found := findHierarchies(string(own), mounts, v2)
-	if v2 && len(found) == 1 {
-		found[0].parent, err = delegatingAncestor(found[0])
+	if len(found) == 1 && found[0].unified() {
+		have, err := os.ReadFile(filepath.Join(found[0].mountPoint, "cgroup.controllers"))
+		if lacking := missing(neededV2, strings.Fields(string(have))); err == nil && len(lacking) > 0 {
+			err = fmt.Errorf("%w: %s has no cgroup controller %s", ErrHostLacks, CgroupRoot, strings.Join(lacking, ", "))
+		}
 		return found, err
 	}
 	var have []string

@@ -43,6 +43,11 @@ func Unmount(dir string) error {
 	if err := Verify(); err != nil {
 		return err
 	}
+	return Detach(dir)
+}
+
+// Detach is Unmount for a caller that has made sure by other means that it is not on the host.
+func Detach(dir string) error {
 	mounts, err := readMounts()
 	if err != nil {
 		return err

@@ -62,11 +62,8 @@ func Run(ctx context.Context, config Config) (code int, err error) {
 	if os.Geteuid() != 0 {
 		return 0, fmt.Errorf("%w: it needs root; run the command again with sudo", ErrHostLacks)
 	}
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := UntilStopped(ctx)
 	defer stop()
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	go watchParent(ctx, os.Getppid(), cancel)
 
 	p := plan{Config: config}
 	if p.Binds, err = resolve(config.Binds); err != nil {
@@ -81,6 +78,13 @@ func Run(ctx context.Context, config Config) (code int, err error) {
 	}
 	if err := sweep(hierarchies); err != nil {
 		fmt.Fprintln(os.Stderr, "warning: cannot remove the leftovers of a killed node:", err)
+	}
+	if first := &hierarchies[0]; first.unified() {
+		var release func()
+		if first.parent, release, err = delegate(*first); err != nil {
+			return 0, err
+		}
+		defer release()
 	}
 	p.Cgroups, err = createCgroups(hierarchies)
 	defer func() { err = errors.Join(err, removeCgroups(p.Cgroups)) }()
@@ -141,6 +145,14 @@ func supervise(ctx context.Context, p plan) (int, error) {
 		case <-time.After(100 * time.Millisecond):
 		}
 	}
+}
+
+// UntilStopped returns a context that also ends when a signal asks this process to end, or its parent dies.
+func UntilStopped(ctx context.Context) (context.Context, func()) {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, cancel := context.WithCancelCause(ctx)
+	go watchParent(ctx, os.Getppid(), cancel)
+	return ctx, func() { cancel(nil); stop() }
 }
 
 // watchParent polls, because a parent-death signal would also come when a

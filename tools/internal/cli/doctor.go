@@ -10,7 +10,8 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	var install, sudo bool
+	var install bool
+	var node nodeFlags
 	cmd := &cobra.Command{
 		Use:               "doctor [BRANCH]",
 		Short:             "Say what this machine lacks for building and for node tests",
@@ -22,11 +23,11 @@ func (a *app) doctorCommand() *cobra.Command {
 				return err
 			}
 			if install {
-				if err := a.host(sudo).Install(ctx, branches); err != nil {
+				if err := a.host(node).Install(ctx, branches); err != nil {
 					return err
 				}
 			}
-			findings := a.host(sudo).Examine(ctx, branches)
+			findings := a.host(node).Examine(ctx, branches)
 			lacks := host.Lacks(findings)
 			err = a.print(map[string]any{"ok": lacks == nil, "findings": findings}, func(t *text) {
 				for _, f := range findings {
@@ -39,7 +40,8 @@ func (a *app) doctorCommand() *cobra.Command {
 			return lacks
 		}),
 	}
-	cmd.Flags().BoolVar(&install, "install", false, "on Debian, unpack the node's programs into the cache, and install a C compiler if a branch needs one")
-	cmd.Flags().BoolVar(&sudo, "sudo", false, "assume that sudo is available for what needs root")
+	cmd.Flags().BoolVar(&install, "install", false, "on Debian, put the node's programs or guest in the cache, and install a C compiler if a branch needs one")
+	node.kind.register(cmd)
+	cmd.Flags().BoolVar(&node.sudo, "sudo", false, "assume that sudo is available for what needs root")
 	return cmd
 }

@@ -27,7 +27,7 @@ func (a *app) e2eCommand() *cobra.Command {
 		Short: "Run the node specs on one kubelet",
 		Long: `Start a real node in private namespaces and run the specs on the patched kubelet, the stock
 one, or any kubelet of that minor version. The exit code is 1 if any spec is not green.
-The node needs root.`,
+The node needs root, or --node vm.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE:              a.action(func(ctx context.Context, args []string) error { return a.e2e(ctx, args, f) }),
@@ -47,7 +47,7 @@ func (a *app) e2e(ctx context.Context, args []string, f e2eFlags) error {
 	if err != nil {
 		return err
 	}
-	filter := node.Filter{SkipSlow: f.skipSlow}
+	filter := node.Filter{SkipSlow: f.skipSlow, VM: f.vm()}
 	if filter.Focus, err = regexp.Compile(f.focus); err != nil {
 		return fault.BadInput("--focus: %w", err)
 	}

@@ -1,18 +1,42 @@
 package cli
 
 import (
+	"fmt"
 	"runtime"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/verify/host"
 	"github.com/kubequilt/kubequilt/tools/internal/verify/node"
 )
 
+// nodeKind is the value of --node.
+type nodeKind string
+
+func (k *nodeKind) String() string { return string(*k) }
+func (*nodeKind) Type() string     { return "string" }
+
+func (k *nodeKind) Set(value string) error {
+	if value != contract.SandboxNode && value != contract.VMNode {
+		return fmt.Errorf("want %s or %s", contract.SandboxNode, contract.VMNode)
+	}
+	*k = nodeKind(value)
+	return nil
+}
+
+func (k *nodeKind) register(cmd *cobra.Command) {
+	*k = contract.SandboxNode
+	cmd.Flags().Var(k, "node", "run the node on this `KIND` of machine: sandbox (private namespaces, as root) or vm (a QEMU guest, as you)")
+	_ = cmd.RegisterFlagCompletionFunc("node", // the flag exists
+		cobra.FixedCompletions([]string{contract.SandboxNode, contract.VMNode}, cobra.ShellCompDirectiveNoFileComp))
+}
+
 // nodeFlags are the flags of the commands that start nodes.
 type nodeFlags struct {
+	kind     nodeKind
 	jobs     int
 	sudo     bool
 	skipSlow bool
@@ -24,18 +48,34 @@ func (f *nodeFlags) register(cmd *cobra.Command) {
 }
 
 func (f *nodeFlags) registerMachine(cmd *cobra.Command) {
-	// A node mostly waits, so there can be more nodes than CPUs.
-	cmd.Flags().IntVarP(&f.jobs, "jobs", "j", min(2*runtime.NumCPU(), 8), "run `N` nodes at once")
+	f.kind.register(cmd)
+	cmd.Flags().IntVarP(&f.jobs, "jobs", "j", 0, "run `N` nodes at once (default: two sandboxes per CPU, or one guest per two CPUs, and at most 8)")
 	cmd.Flags().BoolVar(&f.sudo, "sudo", false, "use sudo to start the node; everything else runs as you")
 }
 
-func (a *app) host(sudo bool) host.Host {
-	return host.Host{Cache: a.cache, Log: a.log, Sudo: sudo, Debs: a.bundle.Debs()}
+func (f nodeFlags) vm() bool { return f.kind == contract.VMNode }
+
+// sudoForNode ignores --sudo for a guest, which needs no root.
+func (f nodeFlags) sudoForNode() bool { return f.sudo && !f.vm() }
+
+func (f nodeFlags) nodesAtOnce() int {
+	switch {
+	case f.jobs != 0:
+		return f.jobs
+	case f.vm():
+		return min(max(runtime.NumCPU()/2, 1), 8)
+	}
+	return min(2*runtime.NumCPU(), 8) // a sandbox mostly waits
+}
+
+func (a *app) host(f nodeFlags) host.Host {
+	return host.Host{Cache: a.cache, Log: a.log, Sudo: f.sudo, VM: f.vm(), Debs: a.bundle.Debs()}
 }
 
 // suite takes the release on --source as local, or nil.
 func (a *app) suite(f nodeFlags, local *repo.Release) *node.Suite {
-	return &node.Suite{Repo: a.repo, Store: a.store, Builder: a.builder, Host: a.host(f.sudo), Local: local, Jobs: f.jobs}
+	f.sudo = f.sudoForNode()
+	return &node.Suite{Repo: a.repo, Store: a.store, Builder: a.builder, Host: a.host(f), Local: local, Jobs: f.nodesAtOnce()}
 }
 
 // target is the kubelet that --stock and --kubelet choose.

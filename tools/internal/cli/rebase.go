@@ -20,11 +20,12 @@ func (a *app) rebaseCommand() *cobra.Command {
 		Long: `Update the base, hash and lock, and port the patches that no longer apply. A fix is dropped
 if its releases.yaml says that the new base has no need of it, if that base contains its changes,
 or if every one of its proofs is red on the old stock kubelet and green on the new one.
-Node proofs need root. A fix whose proofs cannot run is kept.`,
+Node proofs need root or --node vm. A fix whose proofs cannot run is kept.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(),
 		RunE: a.action(func(ctx context.Context, args []string) error {
-			return a.conclude(rebase.Rebase(ctx, a.workflow(f), args[0], onto, operation.Proofs{Skip: noProofs, Sudo: node.sudo, Jobs: node.jobs}))
+			proofs := operation.Proofs{Skip: noProofs, Sudo: node.sudoForNode(), VM: node.vm(), Jobs: node.nodesAtOnce()}
+			return a.conclude(rebase.Rebase(ctx, a.workflow(f), args[0], onto, proofs))
 		}),
 	}
 	f.register(cmd)

@@ -28,6 +28,7 @@ const (
 type soakFlags struct {
 	contract.Soak
 	stock, sudo bool
+	kind        nodeKind
 	kubelet     string
 	replay      string
 	shrink      time.Duration
@@ -46,7 +47,7 @@ delay device plugins, and mark their devices unhealthy.
 After each step, check that no device or exclusive CPU has two holders, no running pod lost what
 it had or was killed, no pod waits in vain or is held up by another, nothing leaked, and the kubelet
 did not crash. If an invariant breaks, look for fewer steps that break it too, print the commands
-that replay both, and exit 1. The node needs root.`,
+that replay both, and exit 1. The node needs root, or --node vm.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(),
 	}
@@ -60,6 +61,7 @@ that replay both, and exit 1. The node needs root.`,
 	cmd.Flags().IntVar(&f.Steps, "steps", defaultSoakSteps, fmt.Sprintf("play `N` steps, %d at most", contract.MaxSoakSteps))
 	cmd.Flags().BoolVar(&f.stock, "stock", false, "soak the stock kubelet")
 	cmd.Flags().StringVar(&f.kubelet, "kubelet", "", "soak the binary at `PATH`")
+	f.kind.register(cmd)
 	cmd.Flags().BoolVar(&f.sudo, "sudo", false, "use sudo to start the node; everything else runs as you")
 	cmd.Flags().StringVar(&f.replay, "replay", "", "play the steps in `FILE`, one per line, in place of a seed's")
 	cmd.Flags().DurationVar(&f.shrink, "shrink", defaultShrinkTime, "shrink a failure for up to `TIME`; 0 turns that off")
@@ -96,7 +98,7 @@ func (a *app) soak(ctx context.Context, name string, f soakFlags) error {
 	if err != nil {
 		return err
 	}
-	report, err := a.suite(nodeFlags{sudo: f.sudo}, local).Soak(ctx, a.target(branch, f.stock, f.kubelet), f.Soak, f.replay)
+	report, err := a.suite(nodeFlags{kind: f.kind, sudo: f.sudo}, local).Soak(ctx, a.target(branch, f.stock, f.kubelet), f.Soak, f.replay)
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,8 @@ func (a *app) verifyCommand() *cobra.Command {
 		Use:   "verify BRANCH",
 		Short: "Prove each fix: its tests fail on the stock kubelet and pass on the patched one",
 		Long: `Apply the series, build the stock and the patched kubelet, and run every proof on both.
-Writes report.html, report.json, junit.xml and the logs to _output/BRANCH/. The node needs root.`,
+Writes report.html, report.json, junit.xml and the logs to _output/BRANCH/.
+The node needs root, or --node vm.`,
 		Args:              oneBranch,
 		ValidArgsFunction: a.completeBranch(series.All),
 		RunE: a.action(func(ctx context.Context, args []string) error {

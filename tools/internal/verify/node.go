@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -48,6 +49,9 @@ func (v *verifier) nodeSpecs(ctx context.Context) error {
 	if err := v.suite.Run(ctx, v.release.Branch, v.logDir(), batches...); err != nil {
 		return err
 	}
+	for _, batch := range batches {
+		v.report.Node = cmp.Or(v.report.Node, batch.Node)
+	}
 	for test, sides := range tests {
 		for side, s := range sides {
 			test.Runs[side] = s.Results[test.Name]
@@ -65,7 +69,7 @@ func (v *verifier) plan(specs []contract.Spec) (plan, error) {
 		}
 	}
 	tests := plan{}
-	for _, role := range node.Roles(specs, v.release.Branch, node.Filter{SkipSlow: v.SkipSlow}) {
+	for _, role := range node.Roles(specs, v.release.Branch, node.Filter{SkipSlow: v.SkipSlow, VM: v.suite.Host.VM}) {
 		proves := slices.DeleteFunc(role.Proves, func(e *series.Entry) bool { return !slices.Contains(v.fixes, e) })
 		switch {
 		case v.Fix != "" && role.Fix != v.Fix && len(proves) == 0:

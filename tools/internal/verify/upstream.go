@@ -117,7 +117,7 @@ func (m Move) specs(ctx context.Context) ([]contract.Spec, error) {
 	unmatched := slices.Clone(labels)
 	for _, spec := range all {
 		has := func(label string) bool { return slices.Contains(spec.Labels, label) }
-		if spec.Kind != contract.Proof || !slices.ContainsFunc(labels, has) || node.Unsuited(spec, m.New.Branch, node.Filter{}) != "" {
+		if spec.Kind != contract.Proof || !slices.ContainsFunc(labels, has) || node.Unsuited(spec, m.New.Branch, node.Filter{VM: m.Suite.Host.VM}) != "" {
 			continue
 		}
 		if unmatched = slices.DeleteFunc(unmatched, has); spec.Slow {

@@ -116,7 +116,7 @@ func (v *verifier) run(ctx context.Context) (err error) {
 		return err
 	}
 	if !v.UnitOnly { // before the long builds, so that a missing program shows at once
-		if _, err := v.suite.Host.NodePrograms(ctx, v.release.Needs); err != nil {
+		if _, err := v.suite.Host.PrepareNode(ctx, v.release.Branch); err != nil {
 			return err
 		}
 	}

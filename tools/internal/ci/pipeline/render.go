@@ -54,6 +54,9 @@ type job struct {
 	Name   string
 	Runner string // the label of a host with special needs, or empty
 	Arches []string
+	// VM is for a branch that needs cgroup v1, which few machines still have. The guest has all that it needs,
+	// and the job gets longer, since the guest may be emulated.
+	VM bool
 }
 
 func newJob(b *series.Branch) job {
@@ -61,14 +64,9 @@ func newJob(b *series.Branch) job {
 	if !b.Build.Cgo {
 		j.Arches = append(j.Arches, "arm64")
 	}
-	var needs []string
-	if b.Needs.Cgroup == series.CgroupV1 {
-		needs = append(needs, "cgroup-v1")
+	if j.VM = b.Needs.Cgroup == series.CgroupV1; !j.VM && b.Needs.CRI == series.CRIv1alpha2 {
+		j.Runner = "cri-v1alpha2"
 	}
-	if b.Needs.CRI == series.CRIv1alpha2 {
-		needs = append(needs, "cri-v1alpha2")
-	}
-	j.Runner = strings.Join(needs, "-")
 	return j
 }
 

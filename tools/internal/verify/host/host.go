@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubequilt/kubequilt/e2e_node/contract"
+	"github.com/kubequilt/kubequilt/e2e_node/node/sandbox"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -25,9 +27,13 @@ type Host struct {
 	Log   *progress.Log
 	// Sudo lets a user who is not root run the node through sudo.
 	Sudo bool
+	// VM runs the node in a guest, and not in the sandbox.
+	VM bool
 	// Debs, if set, is a directory that SavePackages wrote. Packages then come from there, and apt is never run.
 	Debs string
 }
+
+const useVM = "run the node in a guest: give --node vm"
 
 // Finding is one thing that a job needs.
 type Finding struct {
@@ -54,6 +60,9 @@ func (h Host) Examine(ctx context.Context, branches []*series.Branch) []Finding 
 		findings = append(findings, programFinding(compiler(), installCommand(compilerPackages()...)))
 	}
 	findings = append(findings, h.machineFindings(branches)...)
+	if h.VM {
+		return findings
+	}
 	for _, p := range nodePackages {
 		f := Finding{For: "node", Name: p.programs[0], OK: true}
 		if found, err := h.find(ctx, p, needs); err == nil {
@@ -78,6 +87,9 @@ func programFinding(name, cure string) Finding {
 
 // machineFindings are the needs of a node that no download can meet.
 func (h Host) machineFindings(branches []*series.Branch) []Finding {
+	if h.VM {
+		return h.guestFindings()
+	}
 	var findings []Finding
 	add := func(name string, ok bool, detail, cure string) {
 		if ok {
@@ -88,18 +100,21 @@ func (h Host) machineFindings(branches []*series.Branch) []Finding {
 	_, sudoErr := exec.LookPath("sudo")
 	add("root", os.Geteuid() == 0 || h.Sudo && sudoErr == nil, fmt.Sprintf("uid %d", os.Geteuid()), rootCure(sudoErr == nil))
 	add("CPUs", runtime.NumCPU() >= 2, fmt.Sprint(runtime.NumCPU()), "use a machine with two or more: one is reserved, and one is given out")
+	check := func(name, detail string, err error) {
+		if err != nil {
+			detail = strings.TrimPrefix(err.Error(), sandbox.ErrHostLacks.Error()+": ")
+		}
+		add(name, err == nil, detail, useVM)
+	}
+	check("namespaces", "mount, PID, network, UTS, IPC and cgroup", sandbox.CheckNamespaces())
+	cgroups, err := sandbox.CheckCgroups()
+	check("cgroups", cgroups, err)
 	for _, b := range branches {
 		if b.Needs.Cgroup == series.CgroupV1 {
-			add("cgroup v1", !CgroupV2(), "the "+b.Name+" kubelet knows no other", "boot with systemd.unified_cgroup_hierarchy=0, or use another machine for "+b.Name)
+			add("cgroup v1", !sandbox.CgroupV2(), "the "+b.Name+" kubelet knows no other", useVM)
 		}
 	}
 	return findings
-}
-
-// CgroupV2 reports whether this machine has only the unified hierarchy.
-func CgroupV2() bool {
-	_, err := os.Stat("/sys/fs/cgroup/cgroup.controllers")
-	return err == nil
 }
 
 func rootCure(hasSudo bool) string {
@@ -138,12 +153,19 @@ func needsCompiler(branches []*series.Branch) bool {
 
 func compiler() string { return strings.Fields(os.Getenv("CC") + " gcc")[0] }
 
-// Install gets what Examine finds missing. The C compiler is the one thing
-// that it installs, since that does not run from another directory.
+// Install gets what Examine finds missing. It installs only a C compiler and
+// what a guest takes, since those do not run from another directory.
 func (h Host) Install(ctx context.Context, branches []*series.Branch) error {
-	if _, err := exec.LookPath(compiler()); err != nil && needsCompiler(branches) && hasApt() && h.Debs == "" {
-		err := h.Log.Stage("installing the C compiler", func() error {
-			for _, args := range [][]string{{"update"}, append([]string{"install", "-y", "--no-install-recommends"}, compilerPackages()...)} {
+	var packages []string
+	if _, err := exec.LookPath(compiler()); err != nil && needsCompiler(branches) {
+		packages = compilerPackages()
+	}
+	if h.VM {
+		packages = append(packages, h.missingGuestPackages()...)
+	}
+	if len(packages) > 0 && hasApt() && h.Debs == "" {
+		err := h.Log.Stage("installing "+strings.Join(packages, ", "), func() error {
+			for _, args := range [][]string{{"update"}, append([]string{"install", "-y", "--no-install-recommends"}, packages...)} {
 				if _, err := (proc.Cmd{Args: h.AsRoot(append([]string{"apt-get"}, args...)...)}).Run(ctx); err != nil {
 					return fault.HostLacks("%w", err)
 				}
@@ -155,11 +177,25 @@ func (h Host) Install(ctx context.Context, branches []*series.Branch) error {
 		}
 	}
 	for _, b := range branches {
-		if _, err := h.NodePrograms(ctx, b.Needs); err != nil {
+		if _, err := h.PrepareNode(ctx, b); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// PrepareNode gets the sandbox's programs or the guest's image, and returns the start of a request for the suite.
+func (h Host) PrepareNode(ctx context.Context, branch *series.Branch) (run contract.Run, err error) {
+	run.Minor = series.Minor(branch.Name)
+	if h.VM {
+		if err = h.CanRunNode(branch); err == nil {
+			run.VM, err = h.Guest(ctx, branch.Needs)
+		}
+		return run, err
+	}
+	programs, err := h.NodePrograms(ctx, branch.Needs)
+	run.Programs, run.LibraryPath = programs.Paths, programs.LibraryPath
+	return run, err
 }
 
 // AsRoot puts sudo before a command if that is needed and allowed.

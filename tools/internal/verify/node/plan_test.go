@@ -48,6 +48,25 @@ func TestRoles(t *testing.T) {
 	}
 }
 
+func TestAGuestServesWhatItHas(t *testing.T) {
+	v1, v2 := &series.Branch{Name: "1.20"}, &series.Branch{Name: "1.20"}
+	v1.Needs.Cgroup = series.CgroupV1
+	for _, c := range []struct {
+		spec   contract.Spec
+		branch *series.Branch
+		want   string
+	}{
+		{contract.Spec{NUMANodes: 2}, v2, ""},
+		{contract.Spec{NUMANodes: 4}, v2, "it needs 4 NUMA nodes, and the node has 2"},
+		{contract.Spec{From: 18}, v1, ""},
+		{contract.Spec{From: 18}, v2, "it upgrades from 1.18, which needs cgroup v1"},
+	} {
+		if got := Unsuited(c.spec, c.branch, Filter{VM: true}); got != c.want {
+			t.Errorf("%+v: got %q, want %q", c.spec, got, c.want)
+		}
+	}
+}
+
 func TestEveryDefectOfTheBranchIsInTheTable(t *testing.T) {
 	b := &series.Branch{}
 	for fix, trailer := range map[string]string{

@@ -1,20 +1,23 @@
 package node
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
+	"github.com/kubequilt/kubequilt/e2e_node/node/sandbox"
+	"github.com/kubequilt/kubequilt/e2e_node/node/vm"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/status"
-	"github.com/kubequilt/kubequilt/tools/internal/verify/host"
 )
 
 // Filter narrows the specs that run.
 type Filter struct {
 	Focus    *regexp.Regexp // matches a name or a label; nil for all
 	SkipSlow bool
+	VM       bool // the node is a guest
 }
 
 // Role is what a spec is for on one branch.
@@ -60,10 +63,14 @@ func Roles(specs []contract.Spec, branch *series.Branch, filter Filter) []Role {
 
 // Unsuited is the reason why a spec cannot run on any kubelet of a branch, or empty.
 func Unsuited(spec contract.Spec, branch *series.Branch, filter Filter) string {
-	switch reason := spec.OutOfRange(series.Minor(branch.Name)); {
+	numaNodes, cgroupV2 := sandbox.NUMANodes(), sandbox.CgroupV2()
+	if filter.VM {
+		numaNodes, cgroupV2 = vm.NUMANodes, branch.Needs.Cgroup != series.CgroupV1
+	}
+	switch reason := cmp.Or(spec.OutOfRange(series.Minor(branch.Name)), spec.Unmet(numaNodes)); {
 	case reason != "":
 		return reason
-	case spec.From != 0 && spec.From < contract.CgroupV2Minor && host.CgroupV2():
+	case spec.From != 0 && spec.From < contract.CgroupV2Minor && cgroupV2:
 		return fmt.Sprintf("it upgrades from 1.%d, which needs cgroup v1", spec.From)
 	case spec.Bench && (filter.Focus == nil || filter.Focus.String() == ""):
 		return "it only measures, for `make bench`"

@@ -32,6 +32,14 @@ type Batch struct {
 	Specs   []contract.Spec
 	// Results has every spec, by name, once Run returns.
 	Results map[string]contract.Result
+	// Node is what they ran on, if a node got as far as to say.
+	Node *contract.Node
+}
+
+// line is one that the suite prints: a result or a description.
+type line struct {
+	contract.Result
+	contract.Description
 }
 
 // Run runs the batches, spread over Jobs nodes.
@@ -47,6 +55,7 @@ func (s *Suite) Run(ctx context.Context, branch *series.Branch, logDir string, b
 	if template.Stock, err = s.stockKubelets(ctx, branch, batches); err != nil {
 		return err
 	}
+	template.Describe = true
 	if err := safefile.MkdirAll(logDir); err != nil {
 		return err
 	}
@@ -57,10 +66,13 @@ func (s *Suite) Run(ctx context.Context, branch *series.Branch, logDir string, b
 	for _, b := range batches {
 		b.Results, total = map[string]contract.Result{}, total+len(b.Specs)
 	}
-	record := func(b *Batch, result contract.Result) {
+	record := func(b *Batch, line line) {
 		mu.Lock()
 		defer mu.Unlock()
-		if _, seen := b.Results[result.Name]; !seen {
+		result := line.Result
+		if line.Node != nil {
+			b.Node = line.Node
+		} else if _, seen := b.Results[result.Name]; !seen {
 			b.Results[result.Name] = result
 			finished++
 			s.Builder.Log.Detail("%d of %d", finished, total)
@@ -74,7 +86,7 @@ func (s *Suite) Run(ctx context.Context, branch *series.Branch, logDir string, b
 			run := template
 			run.Kubelet, run.Specs, run.LogDir = part.batch.Kubelet, part.names, filepath.Join(logDir, part.batch.Label)
 			group.Go(func() error {
-				return s.runNode(ctx, binary, run, func(result contract.Result) { record(part.batch, result) })
+				return s.runNode(ctx, binary, run, func(line line) { record(part.batch, line) })
 			})
 		}
 		return group.Wait()
@@ -83,11 +95,9 @@ func (s *Suite) Run(ctx context.Context, branch *series.Branch, logDir string, b
 
 // prepare builds and finds what every node of a branch needs.
 func (s *Suite) prepare(ctx context.Context, branch *series.Branch) (binary string, run contract.Run, err error) {
-	programs, err := s.Host.NodePrograms(ctx, branch.Needs)
-	if err != nil {
+	if run, err = s.Host.PrepareNode(ctx, branch); err != nil {
 		return "", run, err
 	}
-	run = contract.Run{Minor: series.Minor(branch.Name), Programs: programs.Paths, LibraryPath: programs.LibraryPath}
 	if run.APIServer, err = s.apiServer(ctx); err != nil {
 		return "", run, err
 	}
@@ -133,13 +143,13 @@ func lastWords(failure *proc.Error) string {
 }
 
 // runNode gives a result for every spec of run. A spec that a broken node never reached gets an error.
-func (s *Suite) runNode(ctx context.Context, binary string, run contract.Run, report func(contract.Result)) error {
+func (s *Suite) runNode(ctx context.Context, binary string, run contract.Run, report func(line)) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	err := runSuite(ctx, s.Host, binary, run, func(result contract.Result) {
-		if slices.Contains(run.Specs, result.Name) {
-			report(result)
+	err := runSuite(ctx, s.Host, binary, run, func(line line) {
+		if line.Node != nil || slices.Contains(run.Specs, line.Name) {
+			report(line)
 		}
 	})
 	if ctx.Err() != nil {
@@ -152,7 +162,7 @@ func (s *Suite) runNode(ctx context.Context, binary string, run contract.Run, re
 		return err
 	}
 	for _, name := range run.Specs {
-		report(contract.Result{Name: name, Outcome: contract.Error, Message: message, Logs: run.LogDir})
+		report(line{Result: contract.Result{Name: name, Outcome: contract.Error, Message: message, Logs: run.LogDir}})
 	}
 	return nil
 }

@@ -121,6 +121,9 @@ func (s *Suite) soakCommand(target Target) string {
 	if s.Local != nil {
 		command += " --source " + proc.Quote(s.Local.Source.Origin().Path)
 	}
+	if s.Host.VM {
+		command += " --node vm"
+	}
 	if s.Host.Sudo {
 		command += " --sudo"
 	}

@@ -14,10 +14,11 @@ import (
 
 // Survey is how the specs ended on one kubelet.
 type Survey struct {
-	Branch  string       `json:"branch"`
-	Kubelet string       `json:"kubelet"`
-	Specs   []SpecResult `json:"specs"`
-	Defects []Defect     `json:"defects"`
+	Branch  string         `json:"branch"`
+	Kubelet string         `json:"kubelet"`
+	Node    *contract.Node `json:"node,omitempty"`
+	Specs   []SpecResult   `json:"specs"`
+	Defects []Defect       `json:"defects"`
 }
 
 // SpecResult is a result with what its spec is for.
@@ -75,6 +76,7 @@ func (s *Suite) Survey(ctx context.Context, target Target, filter Filter) (Surve
 	if err := s.Run(ctx, branch, logDir, batch); err != nil {
 		return survey, err
 	}
+	survey.Node = batch.Node
 	for _, role := range roles {
 		result, ran := batch.Results[role.Name]
 		if !ran {

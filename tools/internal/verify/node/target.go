@@ -48,7 +48,7 @@ func (s *Suite) kubelet(ctx context.Context, t Target) (string, error) {
 	if err := s.Host.CanRunNode(t.Branch); err != nil {
 		return "", err
 	}
-	if _, err := s.Host.NodePrograms(ctx, t.Branch.Needs); err != nil {
+	if _, err := s.Host.PrepareNode(ctx, t.Branch); err != nil {
 		return "", err
 	}
 	if t.Given != "" {

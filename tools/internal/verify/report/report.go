@@ -69,6 +69,8 @@ type Report struct {
 	UpstreamGo string `json:"upstreamGo,omitempty"`
 	// Series is the SeriesDigest of the branch that was verified.
 	Series string `json:"series,omitempty"`
+	// Node is what the node specs ran on.
+	Node *contract.Node `json:"node,omitempty"`
 	// Partial lists the flags that narrowed the run.
 	Partial    []string        `json:"partial,omitempty"`
 	Deviations []string        `json:"deviations,omitempty"`

@@ -39,8 +39,8 @@ type State struct {
 
 // Proofs says how a rebase runs the proofs that find a fix upstream.
 type Proofs struct {
-	Skip, Sudo bool
-	Jobs       int
+	Skip, Sudo, VM bool
+	Jobs           int
 }
 
 // Amendment is a change of one fix that is on its way to other branches.

@@ -61,7 +61,7 @@ branches:
 .branch-[[.ID]]:
   extends: .step
   stage: verify
-  timeout: 3h
+  timeout: [[if .VM]]6h[[else]]3h[[end]]
 [[- if .Runner]]
   tags: [$[[.RunnerVariable]]]
 [[- end]]

@@ -17,7 +17,7 @@ jobs:
   upstream-[[.ID]]:
     name: upstream [[.Name]]
     runs-on: [[template "github runner" .]]
-    timeout-minutes: 180
+    timeout-minutes: [[if .VM]]360[[else]]180[[end]]
     steps:
 [[- template "github checkout"]]
 [[- template "github go" $.Go]]
@@ -35,7 +35,7 @@ jobs:
   soak-[[.ID]]:
     name: soak [[.Name]]
     runs-on: [[template "github runner" .]]
-    timeout-minutes: 180
+    timeout-minutes: [[if .VM]]360[[else]]180[[end]]
     steps:
 [[- template "github checkout"]]
 [[- template "github go" $.Go]]

@@ -39,7 +39,7 @@ jobs:
     needs: plan
     if: contains(needs.plan.outputs.branches, ',[[.Name]],')
     runs-on: [[template "github runner" .]]
-    timeout-minutes: 120
+    timeout-minutes: [[if .VM]]360[[else]]120[[end]]
     steps:
 [[- template "github checkout"]]
 [[- template "github go" $.Go]]

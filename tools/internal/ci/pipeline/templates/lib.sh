@@ -19,13 +19,18 @@ kubequilt() {
 }
 
 # Hosted runners are not root, and only the node needs it.
+in_vm=
 kubequilt_with_node() {
+	[ -z "$in_vm" ] || set -- "$@" --node vm
 	[ "$(id -u)" = 0 ] || set -- "$@" --sudo
 	kubequilt "$@"
 }
 
 # A branch's name becomes part of paths that are removed and written.
 need_branch() {
+[[- range .Jobs]][[if .VM]]
+	[ "$1" != [[.Name]] ] || in_vm=yes # it needs cgroup v1
+[[- end]][[end]]
 	case $1 in
 	1.*[!0-9]*) ;;
 	1.?*) if [ -d "series/$1" ]; then return; fi ;;
