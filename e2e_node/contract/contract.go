@@ -62,7 +62,11 @@ type Spec struct {
 	// minor From, or of the tested kubelet's own if From is zero.
 	WithStock bool `json:"withStock,omitempty"`
 	From      int  `json:"from,omitempty"`
-	NUMANodes int  `json:"numaNodes,omitempty"` // the fewest that the node must have
+	// OnMachine says that the spec drives a guest from outside, so that it needs Run.VM.
+	OnMachine bool `json:"onMachine,omitempty"`
+	// WithPackage says that the spec installs Run.Package.
+	WithPackage bool `json:"withPackage,omitempty"`
+	NUMANodes   int  `json:"numaNodes,omitempty"` // the fewest that the node must have
 }
 
 // OutOfRange says why the spec cannot drive a kubelet of this minor, or is empty.
@@ -77,8 +81,11 @@ func (s Spec) OutOfRange(minor int) string {
 }
 
 // Unmet says what the spec needs and such a node lacks, or is empty.
-func (s Spec) Unmet(numaNodes int) string {
-	if s.NUMANodes > numaNodes {
+func (s Spec) Unmet(vm bool, numaNodes int) string {
+	switch {
+	case s.OnMachine && !vm:
+		return "it needs a machine of its own: give --node vm"
+	case s.NUMANodes > numaNodes:
 		return fmt.Sprintf("it needs %d NUMA nodes, and the node has %d", s.NUMANodes, numaNodes)
 	}
 	return ""
@@ -105,6 +112,8 @@ type Run struct {
 	// Soak, if set, is played in place of Specs.
 	Soak *Soak `json:"soak,omitempty"`
 	VM   *VM   `json:"vm,omitempty"`
+	// Package is the branch's deb, for the specs that install it.
+	Package string `json:"package,omitempty"`
 	// Describe asks for a Description line from each node, before its results.
 	Describe bool `json:"describe,omitempty"`
 }

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -53,7 +54,7 @@ func (c *Container) Status() v1.ContainerStatus {
 // Look asks the container what it sees now. It returns an error if the container is not running.
 func (c *Container) Look() (workload.View, error) {
 	var view workload.View
-	conn, err := net.Dial("unix", filepath.Join(c.dir, workload.Socket))
+	conn, err := c.pod.node.dial(context.Background(), "unix", filepath.Join(c.dir, workload.Socket))
 	if err == nil {
 		defer func() { _ = conn.Close() }()
 		c.pod.node.Must(conn.SetDeadline(time.Now().Add(Scaled(Timeout))))

@@ -48,6 +48,20 @@ clusters: [{name: node, cluster: {server: %q, certificate-authority: %q}}]
 users: [{name: node, user: {token: %q}}]
 `
 
+var apiServerFlags = []string{
+	"--etcd-servers=http://" + etcdAddress,
+	"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
+	"--tls-cert-file=" + certFile, "--tls-private-key-file=" + keyFile,
+	"--token-auth-file=" + tokenFile, "--authorization-mode=AlwaysAllow",
+	"--service-account-issuer=" + apiServerURL,
+	"--service-account-key-file=" + keyFile, "--service-account-signing-key-file=" + keyFile,
+	"--service-cluster-ip-range=10.0.0.0/24",
+	// These depend on a controller manager, and none runs here.
+	"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+	// These only cost time here.
+	"--watch-cache=false", "--enable-priority-and-fairness=false", "--profiling=false",
+}
+
 func etcdFlags(order Order) []string {
 	flags := []string{"--data-dir=/var/lib/etcd", "--listen-client-urls=http://" + etcdAddress, "--advertise-client-urls=http://" + etcdAddress}
 	if order.emulated() {
@@ -56,45 +70,43 @@ func etcdFlags(order Order) []string {
 	return append(flags, "--heartbeat-interval=20", "--election-timeout=200") // a lone member elects itself only after this
 }
 
-func (n *Node) startControlPlane() (err error) {
+func (n *Node) startControlPlane() error {
 	token := rand.Text()
-	if err := errors.Join(
-		writeCertificate(),
-		os.WriteFile(tokenFile, []byte(token+",node,node,system:masters\n"), 0o600),
-		os.WriteFile(kubeconfigFile, fmt.Appendf(nil, kubeconfig, apiServerURL, certFile, token), 0o600),
-	); err != nil {
+	if err := writeCredentials(token); err != nil {
 		return err
 	}
-	if n.API, err = newClient(token); err != nil {
+	certificate, err := os.ReadFile(certFile)
+	if err != nil {
+		return err
+	}
+	if n.API, err = newClient(token, certificate, n.dial); err != nil {
 		return err
 	}
 	if n.etcd, err = startProcess("etcd", etcdFlags(n.order)...); err != nil {
 		return err
 	}
-	if err := n.etcd.await(func() error { return dial("tcp", etcdAddress) }); err != nil {
+	if err := n.etcd.await(func() error { return n.probe("tcp", etcdAddress) }); err != nil {
 		return err
 	}
-	if n.apiServer, err = startProcess("kube-apiserver",
-		"--etcd-servers=http://"+etcdAddress,
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
-		"--tls-cert-file="+certFile, "--tls-private-key-file="+keyFile,
-		"--token-auth-file="+tokenFile, "--authorization-mode=AlwaysAllow",
-		"--service-account-issuer="+apiServerURL,
-		"--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile,
-		"--service-cluster-ip-range=10.0.0.0/24",
-		// These depend on a controller manager, and none runs here.
-		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
-		// These only cost time here.
-		"--watch-cache=false", "--enable-priority-and-fairness=false", "--profiling=false",
-	); err != nil {
+	if n.apiServer, err = startProcess("kube-apiserver", apiServerFlags...); err != nil {
 		return err
 	}
-	return n.apiServer.await(func() error {
-		if _, err := call(n.API.Get().AbsPath("/readyz").MaxRetries(0).DoRaw); err != nil {
-			return err
-		}
-		return n.do(n.API.Get().Resource("namespaces").Name(Namespace), nil)
-	})
+	return n.apiServer.await(n.apiReady)
+}
+
+func (n *Node) apiReady() error {
+	if _, err := call(n.API.Get().AbsPath("/readyz").MaxRetries(0).DoRaw); err != nil {
+		return err
+	}
+	return n.do(n.API.Get().Resource("namespaces").Name(Namespace), nil)
+}
+
+func writeCredentials(token string) error {
+	return errors.Join(
+		writeCertificate(),
+		os.WriteFile(tokenFile, []byte(token+",node,node,system:masters\n"), 0o600),
+		os.WriteFile(kubeconfigFile, fmt.Appendf(nil, kubeconfig, apiServerURL, certFile, token), 0o600),
+	)
 }
 
 // writeCertificate makes the one key of the node. An RSA key, which the daemons
@@ -125,14 +137,14 @@ func writeCertificate() error {
 }
 
 // newClient knows core/v1 alone: the full clientset takes minutes to compile.
-func newClient(token string) (*rest.RESTClient, error) {
+func newClient(token string, certificate []byte, dial dialer) (*rest.RESTClient, error) {
 	scheme := runtime.NewScheme()
 	if err := v1.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
 	return rest.RESTClientFor(&rest.Config{
-		Host: apiServerURL, APIPath: "/api", BearerToken: token, QPS: -1,
-		TLSClientConfig: rest.TLSClientConfig{CAFile: certFile},
+		Host: apiServerURL, APIPath: "/api", BearerToken: token, QPS: -1, Dial: dial,
+		TLSClientConfig: rest.TLSClientConfig{CAData: certificate},
 		WarningHandler:  rest.NoWarnings{},
 		ContentConfig: rest.ContentConfig{
 			GroupVersion:         &v1.SchemeGroupVersion,
@@ -187,8 +199,11 @@ func (n *Node) CreateSecret(name string) {
 	n.Must(n.do(n.API.Post().Namespace(Namespace).Resource("secrets").Body(secret), nil))
 }
 
-func dial(network, address string) error {
-	conn, err := net.DialTimeout(network, address, callTimeout)
+type dialer func(ctx context.Context, network, address string) (net.Conn, error)
+
+// probe returns an error unless something listens on a socket of the node.
+func (n *Node) probe(network, address string) error {
+	conn, err := call(func(ctx context.Context) (net.Conn, error) { return n.dial(ctx, network, address) })
 	if err != nil {
 		return err
 	}

@@ -76,7 +76,7 @@ func (n *Node) AllocatableResources() *podresources.AllocatableResourcesResponse
 }
 
 func (n *Node) callPodResources(method string, request, response any) {
-	if _, err := callGRPC(podResourcesSocket, func(ctx context.Context, conn *grpc.ClientConn) (any, error) {
+	if _, err := callGRPC(n, podResourcesSocket, func(ctx context.Context, conn *grpc.ClientConn) (any, error) {
 		err := conn.Invoke(ctx, method, request, response)
 		if err != nil && strings.HasSuffix(err.Error(), "has not seen its pods yet") {
 			return nil, nil // where stock lists no pods, the fix pod-resources-startup says this

@@ -16,8 +16,14 @@ import (
 	"github.com/kubequilt/kubequilt/e2e_node/node/vm"
 )
 
-// GuestRun is the suite's command in a guest. It reads a contract.Run from stdin.
-const GuestRun = "guest-run"
+// The suite's commands in a guest. Each reads a contract.Run from stdin.
+const (
+	GuestRun     = "guest-run"     // runs the specs or the soak
+	GuestInstall = "guest-install" // calls InstallServices
+)
+
+// GuestPlugin is the suite's command that calls ServePlugin, in a pod.
+const GuestPlugin = "guest-plugin"
 
 // ReadGuestOrder is ReadOrder for a command in a guest.
 func ReadGuestOrder(stdin io.Reader) (Order, error) {
@@ -34,6 +40,9 @@ func newGuest(ctx context.Context, run contract.Run) (*vm.Guest, error) {
 	maps.Copy(files, run.Programs)
 	for minor, path := range run.Stock {
 		files[stockKubelet(minor).program] = path
+	}
+	if run.Package != "" {
+		files[packageFile] = run.Package
 	}
 	return vm.New(ctx, vm.Config{Image: run.VM.Image, KVM: run.VM.KVM, CgroupV1: run.VM.CgroupV1, Files: files})
 }

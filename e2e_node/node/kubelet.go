@@ -44,10 +44,10 @@ func (n *Node) KubeletStarts() error {
 		}
 		// After a restart, the Node's status is still from the previous kubelet. This socket
 		// is served once the runtime is up and the managers have their state.
-		if err := dial("unix", DevicePluginDir+"/kubelet.sock"); err != nil {
+		if err := n.probe("unix", DevicePluginDir+"/kubelet.sock"); err != nil {
 			return err
 		}
-		if err := dial("unix", podResourcesSocket); err != nil {
+		if err := n.probe("unix", podResourcesSocket); err != nil {
 			return err
 		}
 		for _, condition := range n.Status().Conditions {

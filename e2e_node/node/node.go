@@ -9,6 +9,7 @@ package node
 import (
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -54,7 +55,8 @@ type Node struct {
 
 	order Order
 	fail  func(error)
-	used  bool // since the last Reset
+	dial  dialer // reaches the node's sockets
+	used  bool   // since the last Reset
 
 	etcd, apiServer, runtime, kubelet *process
 
@@ -68,7 +70,7 @@ type Node struct {
 // KeepLogs works on the Node even if Start fails. There is no Stop: the node
 // ends with the sandbox.
 func Start(order Order, fail func(error)) (*Node, error) {
-	n := &Node{order: order, fail: fail}
+	n := &Node{order: order, fail: fail, dial: new(net.Dialer).DialContext}
 	n.InstallTested()
 	if order.emulated() {
 		slowdown = emulatedSlowdown

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"strings"
@@ -63,7 +64,7 @@ func (n *Node) startRuntime() (err error) {
 		return err
 	}
 	return n.runtime.await(func() error {
-		_, err := callGRPC(RuntimeSocket, func(ctx context.Context, conn *grpc.ClientConn) (*cri.StatusResponse, error) {
+		_, err := callGRPC(n, RuntimeSocket, func(ctx context.Context, conn *grpc.ClientConn) (*cri.StatusResponse, error) {
 			return cri.NewRuntimeServiceClient(conn).Status(ctx, &cri.StatusRequest{})
 		})
 		return err
@@ -82,7 +83,7 @@ func (n *Node) startFreshRuntime() error {
 		return fmt.Errorf("ctr %s: %w: %s", strings.Join(args, " "), err, out)
 	}
 	return n.runtime.await(func() error {
-		status, err := callGRPC(RuntimeSocket, func(ctx context.Context, conn *grpc.ClientConn) (*cri.ImageStatusResponse, error) {
+		status, err := callGRPC(n, RuntimeSocket, func(ctx context.Context, conn *grpc.ClientConn) (*cri.ImageStatusResponse, error) {
 			return cri.NewImageServiceClient(conn).ImageStatus(ctx, &cri.ImageStatusRequest{Image: &cri.ImageSpec{Image: Image}})
 		})
 		if err == nil && status.Image == nil {
@@ -93,9 +94,10 @@ func (n *Node) startFreshRuntime() error {
 }
 
 // callGRPC uses a new connection, so that it does not have to wait for a back-off after a restart.
-func callGRPC[T any](socket string, request func(context.Context, *grpc.ClientConn) (T, error)) (T, error) {
+func callGRPC[T any](n *Node, socket string, request func(context.Context, *grpc.ClientConn) (T, error)) (T, error) {
 	return call(func(ctx context.Context) (result T, err error) {
-		conn, err := grpc.NewClient("unix://"+socket, grpc.WithTransportCredentials(insecure.NewCredentials()))
+		conn, err := grpc.NewClient("unix://"+socket, grpc.WithTransportCredentials(insecure.NewCredentials()),
+			grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return n.dial(ctx, "unix", socket) }))
 		if err != nil {
 			return result, err
 		}

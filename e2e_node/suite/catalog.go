@@ -49,6 +49,10 @@ func describe(name string, labels []string) (contract.Spec, error) {
 		switch key {
 		case "slow":
 			spec.Slow = true
+		case "machine":
+			spec.OnMachine = true
+		case "package":
+			spec.WithPackage = true
 		case "numa":
 			spec.NUMANodes = max(spec.NUMANodes, number)
 		case "bench":

@@ -28,6 +28,12 @@ func Main(args []string, stdout, stderr io.Writer) int {
 		err = runInside(node.ReadOrder, stdout)
 	case len(args) == 1 && args[0] == node.GuestRun:
 		err = runInside(func() (node.Order, error) { return node.ReadGuestOrder(os.Stdin) }, stdout)
+	case len(args) == 1 && args[0] == machineRun:
+		err = runOutside(os.Stdin, stdout)
+	case len(args) == 1 && args[0] == node.GuestInstall:
+		err = installServices(stdout)
+	case len(args) == 3 && args[0] == node.GuestPlugin:
+		err = node.ServePlugin(args[1], args[2])
 	case len(args) == 1 && args[0] == "list":
 		err = list(stdout)
 	case len(args) == 2 && args[0] == "run":
@@ -75,9 +81,7 @@ func run(path string, stdout io.Writer) (int, error) {
 		return 0, nil
 	}
 	if request.VM != nil {
-		ctx, stop := sandbox.UntilStopped(context.Background())
-		defer stop()
-		return 0, node.RunInGuest(ctx, request, stdout)
+		return 0, runOnVM(request, specs, stdout)
 	}
 	return node.Isolate(context.Background(), request)
 }

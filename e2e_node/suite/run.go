@@ -42,10 +42,14 @@ var _ = ginkgo.BeforeEach(func() {
 	if order.VM != nil {
 		numaNodes = vm.NUMANodes
 	}
-	if reason := cmp.Or(spec.OutOfRange(order.Minor), spec.Unmet(numaNodes)); reason != "" {
+	if reason := cmp.Or(spec.OutOfRange(order.Minor), spec.Unmet(order.VM != nil, numaNodes)); reason != "" {
 		ginkgo.Skip(reason)
 	}
-	current.Reset()
+	if spec.OnMachine {
+		startMachine()
+	} else {
+		current.Reset()
+	}
 })
 
 var _ = ginkgo.ReportAfterEach(func(report types.SpecReport) {
@@ -88,14 +92,6 @@ func runInside(readOrder func() (node.Order, error), stdout io.Writer) (err erro
 	return runSpecs(stdout, func(report types.SpecReport) contract.Result {
 		return withLogs(toResult(report), report, current.KeepLogs)
 	})
-}
-
-func describeNode(order node.Order, stdout io.Writer) error {
-	description, err := order.Description()
-	if err != nil {
-		return err
-	}
-	return json.NewEncoder(stdout).Encode(description)
 }
 
 // logTo keeps stdout for results alone, whatever Ginkgo or a spec prints.

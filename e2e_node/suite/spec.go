@@ -39,6 +39,10 @@ func UpgradeFrom(minor int) ginkgo.Labels { return label("stock", strconv.Itoa(m
 func NUMANodes(count int) ginkgo.Labels { return label("numa", strconv.Itoa(count)) }
 
 var (
+	// OnMachine marks a spec that drives a guest from outside, through Machine in place of Node.
+	OnMachine = label("machine", "")
+	// WithPackage marks an OnMachine spec that installs the branch's deb.
+	WithPackage = label("package", "")
 	// WithStock marks a spec that also starts the branch's stock kubelet, with Node.InstallStock.
 	WithStock = label("stock", "")
 	// Guard marks a spec that is green on every kubelet.

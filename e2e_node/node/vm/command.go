@@ -3,9 +3,11 @@ package vm
 import (
 	"archive/tar"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,6 +60,16 @@ func (g *Guest) Output(script string, args ...string) (string, error) {
 	var stdout strings.Builder
 	err := g.Run(Command{Script: script, Args: args, Stdout: &stdout})
 	return stdout.String(), err
+}
+
+// WriteFile writes a file of the guest, and makes its directory.
+func (g *Guest) WriteFile(path, text string) error {
+	return g.Run(Command{Script: `mkdir -p "${1%/*}"; cat >"$1"`, Args: []string{path}, Stdin: strings.NewReader(text)})
+}
+
+// Dial connects to a "tcp" or "unix" socket of the guest.
+func (g *Guest) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	return g.client.DialContext(ctx, network, address)
 }
 
 // Take moves the regular files below a directory of the guest into one of the host.

@@ -147,6 +147,20 @@ func (g *Guest) CutPower() {
 	}
 }
 
+// Reboot shuts the guest down through systemd, and boots it again.
+func (g *Guest) Reboot(ctx context.Context) error {
+	if err := g.Run(Command{Script: "systemd-run --quiet --on-active=1 --timer-property=AccuracySec=1ms systemctl reboot"}); err != nil {
+		return err
+	}
+	select {
+	case <-g.ended: // QEMU exits in place of a reset
+	case <-time.After(g.config.Patience):
+		g.CutPower()
+		return fmt.Errorf("%w: it did not shut down in %v", ErrLost, g.config.Patience)
+	}
+	return g.Boot(ctx)
+}
+
 // Console returns what QEMU and the guest's console have printed, over all boots.
 func (g *Guest) Console() []byte {
 	text, _ := io.ReadAll(io.NewSectionReader(g.console, 0, 1<<30)) // part of a log is better than none

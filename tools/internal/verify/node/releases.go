@@ -3,9 +3,13 @@ package node
 import (
 	"context"
 	"fmt"
+	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/kubequilt/kubequilt"
+	"github.com/kubequilt/kubequilt/e2e_node/contract"
+	"github.com/kubequilt/kubequilt/tools/internal/build/packaging"
 	"github.com/kubequilt/kubequilt/tools/internal/repo"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -47,6 +51,26 @@ func (s *Suite) stockKubelets(ctx context.Context, branch *series.Branch, batche
 		}
 	}
 	return kubelets, nil
+}
+
+// deb packages the patched kubelet beside the logs, if a spec installs it.
+func (s *Suite) deb(ctx context.Context, branch *series.Branch, logDir string, batches []*Batch) (string, error) {
+	installs := func(b *Batch) bool {
+		return slices.ContainsFunc(b.Specs, func(spec contract.Spec) bool { return spec.WithPackage })
+	}
+	if !slices.ContainsFunc(batches, installs) {
+		return "", nil
+	}
+	release, err := s.Release(ctx, branch)
+	if err != nil {
+		return "", err
+	}
+	options := packaging.Options{Component: series.Kubelet, Arch: runtime.GOARCH, Maintainer: "kubequilt"}
+	result, err := packaging.Write(ctx, s.Builder, release, options, []packaging.Format{packaging.Deb}, filepath.Join(logDir, "package"))
+	if err != nil {
+		return "", err
+	}
+	return result.Packages[0].Path, nil
 }
 
 // releaseOf opens the branch of a minor. Zero stands for the tested branch.

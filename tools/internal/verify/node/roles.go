@@ -67,7 +67,7 @@ func Unsuited(spec contract.Spec, branch *series.Branch, filter Filter) string {
 	if filter.VM {
 		numaNodes, cgroupV2 = vm.NUMANodes, branch.Needs.Cgroup != series.CgroupV1
 	}
-	switch reason := cmp.Or(spec.OutOfRange(series.Minor(branch.Name)), spec.Unmet(numaNodes)); {
+	switch reason := cmp.Or(spec.OutOfRange(series.Minor(branch.Name)), spec.Unmet(filter.VM, numaNodes)); {
 	case reason != "":
 		return reason
 	case spec.From != 0 && spec.From < contract.CgroupV2Minor && cgroupV2:

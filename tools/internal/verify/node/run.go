@@ -55,6 +55,9 @@ func (s *Suite) Run(ctx context.Context, branch *series.Branch, logDir string, b
 	if template.Stock, err = s.stockKubelets(ctx, branch, batches); err != nil {
 		return err
 	}
+	if template.Package, err = s.deb(ctx, branch, logDir, batches); err != nil {
+		return err
+	}
 	template.Describe = true
 	if err := safefile.MkdirAll(logDir); err != nil {
 		return err
