@@ -86,7 +86,7 @@ func (g *Guest) Take(guestDir, hostDir string) error {
 func unpack(archive *tar.Reader, dir string) error {
 	for {
 		header, err := archive.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
