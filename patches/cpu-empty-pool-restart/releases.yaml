@@ -8,5 +8,4 @@
   to: v1.37.3
   status: affected
   reason: With strict-cpu-reservation, an empty shared pool stops the next start.
-  run: [v1.32.13, v1.34.4, v1.35.12, v1.36.8, v1.37.3]
-  read: [v1.33.13]
+  run: [v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8, v1.37.3]

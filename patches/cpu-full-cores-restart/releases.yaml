@@ -8,7 +8,8 @@
   to: v1.36.8
   status: affected
   reason: With full-pcpus-only, free cores are counted before the container's own CPUs are looked up.
-  read: [v1.27.3, v1.27.16, v1.28.15, v1.29.6, v1.30.14, v1.31.14, v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8]
+  run: [v1.27.3, v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8]
+  read: [v1.27.16, v1.28.15, v1.29.6, v1.30.14, v1.31.14]
 - from: v1.37.0
   to: v1.37.3
   status: fixed

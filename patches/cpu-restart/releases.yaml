@@ -8,7 +8,8 @@
   to: v1.20.2
   status: affected
   reason: A container loses its exclusive CPUs when their update fails. https://github.com/kubernetes/kubernetes/pull/90377 cured the loss at an exit.
-  read: [v1.18.20, v1.20.2]
+  run: [v1.20.2]
+  read: [v1.18.20]
 - from: v1.27.0
   to: v1.37.3
   status: fixed

@@ -18,5 +18,5 @@
   to: v1.37.3
   status: affected
   reason: https://github.com/kubernetes/kubernetes/pull/123398 removed the reader of checkpoints from before 1.20.
-  run: [v1.32.13, v1.34.4, v1.35.12, v1.36.8, v1.37.3]
-  read: [v1.31.14, v1.33.13]
+  run: [v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8, v1.37.3]
+  read: [v1.31.14]

@@ -14,5 +14,4 @@
   to: v1.37.3
   status: affected
   reason: The active pods are listed before the device manager's lock is taken.
-  run: [v1.32.13, v1.34.4, v1.35.12, v1.36.8, v1.37.3]
-  read: [v1.33.13]
+  run: [v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8, v1.37.3]
