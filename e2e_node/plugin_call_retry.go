@@ -57,8 +57,8 @@ var _ = ginkgo.It("a plugin that fails and then hangs keeps no plain pod from st
 	var pod *node.Pod
 	for i := range count {
 		pod = n.CreatePod(fmt.Sprint("trainer-", i), node.Devices(gpu, 1))
+		awaitVerdict(n, pod) // pods that come together have no order, and a first call that hangs blocks stock too
 	}
-	awaitVerdict(n, pod)
 
 	var gates []*deviceplugin.Gate
 	for range count {
