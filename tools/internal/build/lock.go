@@ -72,7 +72,7 @@ func (b *Builder) complete(ctx context.Context, r *repo.Release, tree *patch.Tre
 		return series.Lock{}, fault.HostLacks("cannot get the kubelet's dependencies at %s: %w", r.Source.Version, err)
 	}
 	// With -e, a module that only some test or another component needs may be missing.
-	if err := list(append([]string{"-e", "-test", "./cmd/kubelet/...", "./pkg/kubelet/...", "./cmd/kube-apiserver"}, also...)...); err != nil {
+	if err := list(append([]string{"-e", "-test", "./cmd/kubelet/...", "./pkg/kubelet/...", "./" + upstreamSuiteDir, "./" + samplePluginDir, "./cmd/kube-apiserver"}, also...)...); err != nil {
 		return series.Lock{}, err
 	}
 	components := []string{"-e"}

@@ -80,7 +80,7 @@ Exit codes: 0 done; 1 a check, test or proof failed, or a conflict needs a perso
 	a.registerBundle(root)
 	addGroup(root, "Inspect a series:", a.statusCommand(), a.checkCommand(), a.outdatedCommand())
 	addGroup(root, "Build and package:", a.applyCommand(), a.buildCommand(), a.packageCommand(), a.fetchCommand())
-	addGroup(root, "Test and prove:", a.verifyCommand(), a.testCommand(), a.e2eCommand(), a.soakCommand(), a.reportCommand())
+	addGroup(root, "Test and prove:", a.verifyCommand(), a.testCommand(), a.e2eCommand(), a.soakCommand(), a.upstreamE2ECommand(), a.reportCommand())
 	addGroup(root, "Change a series:",
 		a.editCommand(), a.saveCommand(), a.backportCommand(), a.amendCommand(), a.diffCommand(),
 		a.bumpCommand(), a.rebaseCommand(), a.branchCommand(), a.dropCommand(), a.continueCommand(), a.abortCommand(), a.portCommand())

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kubequilt/kubequilt"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
+	"github.com/kubequilt/kubequilt/tools/internal/verify/upstream"
 )
 
 // Service is a CI service.
@@ -41,7 +42,7 @@ type output struct {
 
 var outputs = []output{
 	{path: "ci/lib.sh", template: "lib.sh"},
-	script("setup"), script("plan"), script("host"), script("verify"), script("package"), script("report"), script("upstream"), script("soak"),
+	script("setup"), script("plan"), script("host"), script("verify"), script("package"), script("report"), script("upstream"), script("soak"), script("upstream-e2e"),
 	{path: ".github/workflows/kubequilt.yml", template: "kubequilt.yml", service: GitHub},
 	{path: ".github/workflows/kubequilt-upstream.yml", template: "kubequilt-upstream.yml", service: GitHub},
 	{path: ".gitlab-ci.yml", template: "gitlab-ci.yml", service: GitLab},
@@ -57,7 +58,12 @@ type job struct {
 	// VM is for a branch that needs cgroup v1, which few machines still have. The guest has all that it needs,
 	// and the job gets longer, since the guest may be emulated.
 	VM bool
+	// Shards are the parts of upstream-e2e, if the branch has it.
+	Shards []string
 }
+
+// upstreamShards keeps an emulated part well within the six hours that GitHub gives a job.
+const upstreamShards = 8
 
 func newJob(b *series.Branch) job {
 	j := job{Name: b.Name, Arches: []string{"amd64"}}
@@ -67,11 +73,17 @@ func newJob(b *series.Branch) job {
 	if j.VM = b.Needs.Cgroup == series.CgroupV1; !j.VM && b.Needs.CRI == series.CRIv1alpha2 {
 		j.Runner = "cri-v1alpha2"
 	}
+	for i := 1; i <= upstreamShards && upstream.Supports(b.Name); i++ {
+		j.Shards = append(j.Shards, fmt.Sprintf("%d/%d", i, upstreamShards))
+	}
 	return j
 }
 
 // ID is the name without its dot, which GitHub does not allow in a job's id.
 func (j job) ID() string { return strings.ReplaceAll(j.Name, ".", "-") }
+
+// ShardList is Shards in YAML.
+func (j job) ShardList() string { return "[" + strings.Join(j.Shards, ", ") + "]" }
 
 // Pattern matches the name.
 func (j job) Pattern() string { return regexp.QuoteMeta(j.Name) }

@@ -24,7 +24,7 @@ func TestPipelinesParseAndCallOnlyGeneratedScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	step := regexp.MustCompile(`(?m)(?:run:|-) (ci/\w+)`)
+	step := regexp.MustCompile(`(?m)(?:run:|-) (ci/[\w-]+)`)
 	for name, data := range files {
 		if path.Ext(name) != ".yml" {
 			continue

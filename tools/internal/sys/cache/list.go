@@ -29,6 +29,7 @@ var kinds = []kind{
 	{name: "bundles", holds: "markers for bundles that were checked", key: digestKey},
 	{name: "debian", holds: "the node's programs, unpacked", key: regexp.MustCompile(`^[a-z][a-z0-9.+-]*-[0-9a-f]{12}$`), programs: true},
 	{name: "guests", holds: "images of the VM node", key: digestKey},
+	{name: "images", holds: "container images for upstream's specs", key: digestKey},
 	{name: "locks", holds: "dependencies of patched builds", key: digestKey},
 	{name: "releases", holds: "indexes of upstream's modules", key: regexp.MustCompile(`^v\d+\.\d+\.\d+\S*\.index$`), files: true},
 	{name: "sources", holds: "source tarballs, unpacked", key: regexp.MustCompile(`^[0-9a-f]{64}$`)},

@@ -20,12 +20,15 @@ import (
 
 const guestCacheKind = "guests"
 
+// BusyboxFile, in a guest's image directory, is a static BusyBox to make container images from.
+const BusyboxFile = "busybox"
+
 // bootstrap makes the guest's root. Debian 12 is the last whose kernel and systemd serve cgroup v1 as they come.
 var bootstrap = []string{
 	"mmdebstrap", "--variant=minbase", "--architectures=amd64",
 	"--dpkgopt=path-exclude=/usr/share/doc/*", "--dpkgopt=path-exclude=/usr/share/man/*", "--dpkgopt=path-exclude=/usr/share/locale/*",
 	"--include=systemd,systemd-sysv,dbus,tiny-initramfs,linux-image-cloud-amd64,kmod,openssh-server,sudo,procps," +
-		"iproute2,iptables,containerd,runc,etcd-server,containernetworking-plugins",
+		"iproute2,iptables,containerd,runc,etcd-server,containernetworking-plugins,busybox-static",
 	"bookworm", "root.tar",
 }
 

@@ -1,4 +1,4 @@
-# Turns root.tar, from mmdebstrap, into the files "kernel" and "root.qcow2". It runs under fakeroot.
+# Turns root.tar, from mmdebstrap, into the files "kernel", "busybox" and "root.qcow2". It runs under fakeroot.
 set -eu
 mkdir root
 tar -xpf root.tar -C root
@@ -52,6 +52,7 @@ ln -s ../kubequilt-control.service $units/multi-user.target.wants/
 # The kernel has NVMe and ext4 built in, so it needs no initrd.
 mv boot/vmlinuz-* ../kernel
 rm -f boot/initrd.img-*
+cp bin/busybox ../busybox
 cd ..
 mke2fs -q -t ext4 -E lazy_itable_init=0,lazy_journal_init=1 -d root root.img 16G
 qemu-img convert -f raw -O qcow2 root.img root.qcow2

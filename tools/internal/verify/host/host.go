@@ -14,6 +14,7 @@ import (
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/e2e_node/node/sandbox"
+	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
@@ -25,6 +26,8 @@ import (
 type Host struct {
 	Cache cache.Cache
 	Log   *progress.Log
+	// Builder builds a guest's containerd.
+	Builder *build.Builder
 	// Sudo lets a user who is not root run the node through sudo.
 	Sudo bool
 	// VM runs the node in a guest, and not in the sandbox.
@@ -184,13 +187,17 @@ func (h Host) Install(ctx context.Context, branches []*series.Branch) error {
 	return nil
 }
 
-// PrepareNode gets the sandbox's programs or the guest's image, and returns the start of a request for the suite.
+// PrepareNode gets the sandbox's programs or the guest's image and runtime, and returns the start of a request for the suite.
 func (h Host) PrepareNode(ctx context.Context, branch *series.Branch) (run contract.Run, err error) {
 	run.Minor = series.Minor(branch.Name)
 	if h.VM {
-		if err = h.CanRunNode(branch); err == nil {
-			run.VM, err = h.Guest(ctx, branch.Needs)
+		if err := h.CanRunNode(branch); err != nil {
+			return run, err
 		}
+		if run.VM, err = h.Guest(ctx, branch.Needs); err != nil {
+			return run, err
+		}
+		run.Programs, err = h.Builder.Containerd(ctx, run.Minor)
 		return run, err
 	}
 	programs, err := h.NodePrograms(ctx, branch.Needs)

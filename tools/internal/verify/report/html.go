@@ -26,6 +26,7 @@ func (g *Grid) HTML() ([]byte, error) {
 		"words":    func(s State) string { return status.Words(series.Status(s)) },
 		"tone":     tone,
 		"evidence": evidence,
+		"upstream": upstreamSection,
 		"diff":     diff,
 		"failure":  func(c *Column, text string) string { return c.hider.failure(text) },
 		"kib":      func(n int64) int64 { return (n + 1023) >> 10 },
@@ -46,7 +47,7 @@ func tone(state any) string {
 	switch fmt.Sprint(state) {
 	case string(Proven), string(Passed):
 		return "good"
-	case string(Broken), string(Error), string(Unneeded):
+	case string(Broken), string(Error), string(Regressed), string(Unneeded):
 		return "bad"
 	case string(series.Upstream), string(series.NotAffected), string(series.NotReproduced):
 		return "quiet"

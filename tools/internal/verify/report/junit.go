@@ -69,8 +69,12 @@ func (r *Report) junit() ([]byte, error) {
 		suite.Skipped++
 		suite.Cases = append(suite.Cases, junitCase{Class: class(skip.Fix), Name: skip.Name, Skipped: &junitMessage{Message: skip.Reason}})
 	}
-	suite.Tests = len(suite.Cases)
-	data, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")
+	return suite.encode()
+}
+
+func (s junitSuite) encode() ([]byte, error) {
+	s.Tests = len(s.Cases)
+	data, err := xml.MarshalIndent(junitSuites{Suite: s}, "", "  ")
 	return fmt.Appendf(nil, "%s%s\n", xml.Header, data), err
 }
 

@@ -134,6 +134,24 @@ soak-[[.Name]]:
   artifacts:
     when: on_failure
     paths: [_output/[[.Name]]/soak/]
+[[- if .Shards]]
+
+upstream-e2e-[[.Name]]:
+  extends: .branch-[[.ID]]
+  timeout: 6h
+  parallel: [[len .Shards]]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/upstream-e2e [[.Name]] "$CI_NODE_INDEX/$CI_NODE_TOTAL"
+  artifacts:
+    when: always
+    paths: [_output/[[.Name]]/upstream*]
+    reports:
+      junit: _output/[[.Name]]/upstream-junit.xml
+[[- end]]
 [[end]]
 report:
   extends: .step

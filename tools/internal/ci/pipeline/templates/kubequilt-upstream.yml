@@ -50,4 +50,29 @@ jobs:
           name: soak-[[.Name]]
           path: _output/[[.Name]]/soak/
           if-no-files-found: ignore
+[[- if .Shards]]
+  upstream-e2e-[[.ID]]:
+    name: upstream-e2e [[.Name]] ${{ matrix.shard }}
+    runs-on: [[template "github runner" $.Anywhere]]
+    timeout-minutes: 360
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [[.ShardList]]
+    steps:
+[[- template "github checkout"]]
+[[- template "github go" $.Go]]
+      - uses: actions/cache/restore@v4
+[[- template "github branch cache" .]]
+      - run: ci/setup
+      - run: ci/upstream-e2e [[.Name]] "$SHARD"
+        env:
+          SHARD: ${{ matrix.shard }}
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: upstream-e2e-[[.Name]]-${{ strategy.job-index }}
+          path: _output/[[.Name]]/upstream*
+          if-no-files-found: ignore
+[[- end]]
 [[- end]]
