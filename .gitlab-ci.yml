@@ -274,6 +274,22 @@ soak-1.27:
     when: on_failure
     paths: [_output/1.27/soak/]
 
+upstream-e2e-1.27:
+  extends: .branch-1-27
+  timeout: 6h
+  parallel: 8
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/upstream-e2e 1.27 "$CI_NODE_INDEX/$CI_NODE_TOTAL"
+  artifacts:
+    when: always
+    paths: [_output/1.27/upstream*]
+    reports:
+      junit: _output/1.27/upstream-junit.xml
+
 .branch-1-32:
   extends: .step
   stage: verify
@@ -346,6 +362,22 @@ soak-1.32:
   artifacts:
     when: on_failure
     paths: [_output/1.32/soak/]
+
+upstream-e2e-1.32:
+  extends: .branch-1-32
+  timeout: 6h
+  parallel: 8
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/upstream-e2e 1.32 "$CI_NODE_INDEX/$CI_NODE_TOTAL"
+  artifacts:
+    when: always
+    paths: [_output/1.32/upstream*]
+    reports:
+      junit: _output/1.32/upstream-junit.xml
 
 .branch-1-33:
   extends: .step
@@ -420,6 +452,22 @@ soak-1.33:
     when: on_failure
     paths: [_output/1.33/soak/]
 
+upstream-e2e-1.33:
+  extends: .branch-1-33
+  timeout: 6h
+  parallel: 8
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/upstream-e2e 1.33 "$CI_NODE_INDEX/$CI_NODE_TOTAL"
+  artifacts:
+    when: always
+    paths: [_output/1.33/upstream*]
+    reports:
+      junit: _output/1.33/upstream-junit.xml
+
 .branch-1-34:
   extends: .step
   stage: verify
@@ -492,6 +540,22 @@ soak-1.34:
   artifacts:
     when: on_failure
     paths: [_output/1.34/soak/]
+
+upstream-e2e-1.34:
+  extends: .branch-1-34
+  timeout: 6h
+  parallel: 8
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/upstream-e2e 1.34 "$CI_NODE_INDEX/$CI_NODE_TOTAL"
+  artifacts:
+    when: always
+    paths: [_output/1.34/upstream*]
+    reports:
+      junit: _output/1.34/upstream-junit.xml
 
 .branch-1-35:
   extends: .step
@@ -566,6 +630,22 @@ soak-1.35:
     when: on_failure
     paths: [_output/1.35/soak/]
 
+upstream-e2e-1.35:
+  extends: .branch-1-35
+  timeout: 6h
+  parallel: 8
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/upstream-e2e 1.35 "$CI_NODE_INDEX/$CI_NODE_TOTAL"
+  artifacts:
+    when: always
+    paths: [_output/1.35/upstream*]
+    reports:
+      junit: _output/1.35/upstream-junit.xml
+
 .branch-1-36:
   extends: .step
   stage: verify
@@ -639,6 +719,22 @@ soak-1.36:
     when: on_failure
     paths: [_output/1.36/soak/]
 
+upstream-e2e-1.36:
+  extends: .branch-1-36
+  timeout: 6h
+  parallel: 8
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/upstream-e2e 1.36 "$CI_NODE_INDEX/$CI_NODE_TOTAL"
+  artifacts:
+    when: always
+    paths: [_output/1.36/upstream*]
+    reports:
+      junit: _output/1.36/upstream-junit.xml
+
 .branch-1-37:
   extends: .step
   stage: verify
@@ -711,6 +807,22 @@ soak-1.37:
   artifacts:
     when: on_failure
     paths: [_output/1.37/soak/]
+
+upstream-e2e-1.37:
+  extends: .branch-1-37
+  timeout: 6h
+  parallel: 8
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  cache:
+    policy: pull
+  script:
+    - ci/upstream-e2e 1.37 "$CI_NODE_INDEX/$CI_NODE_TOTAL"
+  artifacts:
+    when: always
+    paths: [_output/1.37/upstream*]
+    reports:
+      junit: _output/1.37/upstream-junit.xml
 
 report:
   extends: .step

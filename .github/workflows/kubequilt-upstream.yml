@@ -187,6 +187,40 @@ jobs:
           name: soak-1.27
           path: _output/1.27/soak/
           if-no-files-found: ignore
+  upstream-e2e-1-27:
+    name: upstream-e2e 1.27 ${{ matrix.shard }}
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 360
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1/8, 2/8, 3/8, 4/8, 5/8, 6/8, 7/8, 8/8]
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v7
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v5
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.27-${{ hashFiles('series/1.27/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.27-
+      - run: ci/setup
+      - run: ci/upstream-e2e 1.27 "$SHARD"
+        env:
+          SHARD: ${{ matrix.shard }}
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: upstream-e2e-1.27-${{ strategy.job-index }}
+          path: _output/1.27/upstream*
+          if-no-files-found: ignore
   upstream-1-32:
     name: upstream 1.32
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
@@ -244,6 +278,40 @@ jobs:
         with:
           name: soak-1.32
           path: _output/1.32/soak/
+          if-no-files-found: ignore
+  upstream-e2e-1-32:
+    name: upstream-e2e 1.32 ${{ matrix.shard }}
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 360
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1/8, 2/8, 3/8, 4/8, 5/8, 6/8, 7/8, 8/8]
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v7
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v5
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.32-${{ hashFiles('series/1.32/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.32-
+      - run: ci/setup
+      - run: ci/upstream-e2e 1.32 "$SHARD"
+        env:
+          SHARD: ${{ matrix.shard }}
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: upstream-e2e-1.32-${{ strategy.job-index }}
+          path: _output/1.32/upstream*
           if-no-files-found: ignore
   upstream-1-33:
     name: upstream 1.33
@@ -303,6 +371,40 @@ jobs:
           name: soak-1.33
           path: _output/1.33/soak/
           if-no-files-found: ignore
+  upstream-e2e-1-33:
+    name: upstream-e2e 1.33 ${{ matrix.shard }}
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 360
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1/8, 2/8, 3/8, 4/8, 5/8, 6/8, 7/8, 8/8]
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v7
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v5
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.33-${{ hashFiles('series/1.33/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.33-
+      - run: ci/setup
+      - run: ci/upstream-e2e 1.33 "$SHARD"
+        env:
+          SHARD: ${{ matrix.shard }}
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: upstream-e2e-1.33-${{ strategy.job-index }}
+          path: _output/1.33/upstream*
+          if-no-files-found: ignore
   upstream-1-34:
     name: upstream 1.34
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
@@ -360,6 +462,40 @@ jobs:
         with:
           name: soak-1.34
           path: _output/1.34/soak/
+          if-no-files-found: ignore
+  upstream-e2e-1-34:
+    name: upstream-e2e 1.34 ${{ matrix.shard }}
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 360
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1/8, 2/8, 3/8, 4/8, 5/8, 6/8, 7/8, 8/8]
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v7
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v5
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.34-${{ hashFiles('series/1.34/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.34-
+      - run: ci/setup
+      - run: ci/upstream-e2e 1.34 "$SHARD"
+        env:
+          SHARD: ${{ matrix.shard }}
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: upstream-e2e-1.34-${{ strategy.job-index }}
+          path: _output/1.34/upstream*
           if-no-files-found: ignore
   upstream-1-35:
     name: upstream 1.35
@@ -419,6 +555,40 @@ jobs:
           name: soak-1.35
           path: _output/1.35/soak/
           if-no-files-found: ignore
+  upstream-e2e-1-35:
+    name: upstream-e2e 1.35 ${{ matrix.shard }}
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 360
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1/8, 2/8, 3/8, 4/8, 5/8, 6/8, 7/8, 8/8]
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v7
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v5
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.35-${{ hashFiles('series/1.35/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.35-
+      - run: ci/setup
+      - run: ci/upstream-e2e 1.35 "$SHARD"
+        env:
+          SHARD: ${{ matrix.shard }}
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: upstream-e2e-1.35-${{ strategy.job-index }}
+          path: _output/1.35/upstream*
+          if-no-files-found: ignore
   upstream-1-36:
     name: upstream 1.36
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
@@ -477,6 +647,40 @@ jobs:
           name: soak-1.36
           path: _output/1.36/soak/
           if-no-files-found: ignore
+  upstream-e2e-1-36:
+    name: upstream-e2e 1.36 ${{ matrix.shard }}
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 360
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1/8, 2/8, 3/8, 4/8, 5/8, 6/8, 7/8, 8/8]
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v7
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v5
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.36-${{ hashFiles('series/1.36/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.36-
+      - run: ci/setup
+      - run: ci/upstream-e2e 1.36 "$SHARD"
+        env:
+          SHARD: ${{ matrix.shard }}
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: upstream-e2e-1.36-${{ strategy.job-index }}
+          path: _output/1.36/upstream*
+          if-no-files-found: ignore
   upstream-1-37:
     name: upstream 1.37
     runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
@@ -534,4 +738,38 @@ jobs:
         with:
           name: soak-1.37
           path: _output/1.37/soak/
+          if-no-files-found: ignore
+  upstream-e2e-1-37:
+    name: upstream-e2e 1.37 ${{ matrix.shard }}
+    runs-on: ${{ vars.KUBEQUILT_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 360
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1/8, 2/8, 3/8, 4/8, 5/8, 6/8, 7/8, 8/8]
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v7
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/cache/restore@v5
+        with:
+          path: |
+            ~/.cache/kubequilt
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: kubequilt-1.37-${{ hashFiles('series/1.37/*', 'patches/**/*.patch', 'e2e_node/**', 'go.sum', 'ci/kubequilt-version') }}
+          restore-keys: kubequilt-1.37-
+      - run: ci/setup
+      - run: ci/upstream-e2e 1.37 "$SHARD"
+        env:
+          SHARD: ${{ matrix.shard }}
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: upstream-e2e-1.37-${{ strategy.job-index }}
+          path: _output/1.37/upstream*
           if-no-files-found: ignore

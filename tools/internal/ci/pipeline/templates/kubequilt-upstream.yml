@@ -62,13 +62,13 @@ jobs:
     steps:
 [[- template "github checkout"]]
 [[- template "github go" $.Go]]
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
 [[- template "github branch cache" .]]
       - run: ci/setup
       - run: ci/upstream-e2e [[.Name]] "$SHARD"
         env:
           SHARD: ${{ matrix.shard }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: upstream-e2e-[[.Name]]-${{ strategy.job-index }}
