@@ -20,7 +20,7 @@ import (
 
 const guestCacheKind = "guests"
 
-// BusyboxFile, in a guest's image directory, is a static BusyBox to make container images from.
+// BusyboxFile is a static BusyBox in a guest's image directory, to make container images from.
 const BusyboxFile = "busybox"
 
 // bootstrap makes the guest's root. Debian 12 is the last whose kernel and systemd serve cgroup v1 as they come.
