@@ -29,8 +29,6 @@ MaxSessions 100
 END
 cat >usr/local/sbin/kubequilt-control <<'END'
 #!/bin/sh -e
-modprobe -a virtio_pci virtio_blk virtio_console overlay
-mount -o ro /dev/vda /opt/kubequilt/bin
 until [ -e /dev/vport*p1 ]; do sleep 0.1; done
 port=$(echo /dev/vport*p1)
 exec /usr/sbin/sshd -i <>"$port" >&0
@@ -46,8 +44,21 @@ RuntimeDirectory=sshd
 StandardError=journal+console
 OOMScoreAdjust=-1000
 END
+# Services run programs from this disk, and systemd soon gives up on one that it cannot find.
+cat >$units/kubequilt-files.service <<END
+[Unit]
+DefaultDependencies=no
+Before=basic.target
+
+[Service]
+Type=oneshot
+RemainAfterExit=yes
+ExecStart=modprobe -a virtio_pci virtio_blk virtio_console overlay
+ExecStart=mount -o ro /dev/vda /opt/kubequilt/bin
+StandardError=journal+console
+END
 mkdir $units/multi-user.target.wants
-ln -s ../kubequilt-control.service $units/multi-user.target.wants/
+ln -s ../kubequilt-control.service ../kubequilt-files.service $units/multi-user.target.wants/
 
 # The kernel has NVMe and ext4 built in, so it needs no initrd.
 mv boot/vmlinuz-* ../kernel
