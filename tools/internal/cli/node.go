@@ -69,7 +69,7 @@ func (f nodeFlags) nodesAtOnce() int {
 }
 
 func (a *app) host(f nodeFlags) host.Host {
-	return host.Host{Cache: a.cache, Log: a.log, Builder: a.builder, Sudo: f.sudo, VM: f.vm(), Debs: a.bundle.Debs()}
+	return host.Host{Builder: a.builder, Sudo: f.sudo, VM: f.vm(), Debs: a.bundle.Debs()}
 }
 
 // suite takes the release on --source as local, or nil.

@@ -76,7 +76,7 @@ func (a *app) describeUpstream(result *report.Upstream) error {
 			t.line("%-18s  %s", spec.Verdict, spec.Name)
 			run := contract.Result{Message: spec.Reason}
 			if spec.Verdict.Fails() {
-				run.Logs = spec.Runs[report.First].Logs
+				run.Logs = spec.Logs
 			}
 			describeRun(t, "    ", run)
 		}

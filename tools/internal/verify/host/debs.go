@@ -50,7 +50,7 @@ func (h Host) SavePackages(ctx context.Context, dir string) (string, error) {
 	}
 	source := debSource{saved: h.Debs}
 	defer source.close()
-	return platform(), h.Log.Stage("fetching the packages of the node's programs", func() error {
+	return platform(), h.Builder.Log.Stage("fetching the packages of the node's programs", func() error {
 		for _, p := range nodePackages {
 			// The other machine may lack libraries that this one has, but not the C library.
 			if _, err := source.get(ctx, p.debian, dir, func(library string) bool { return library != "libc6" }); err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/progress"
 )
 
@@ -36,7 +37,7 @@ func TestSavedPackagesUnpackWithoutApt(t *testing.T) {
 	}
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 
-	madeFor, err := Host{Log: progress.New(io.Discard)}.SavePackages(t.Context(), saved)
+	madeFor, err := Host{Builder: &build.Builder{Log: progress.New(io.Discard)}}.SavePackages(t.Context(), saved)
 	if err != nil {
 		t.Fatal(err)
 	}

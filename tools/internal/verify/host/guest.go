@@ -46,7 +46,7 @@ type guestProgram struct {
 // guestPrograms leaves out those that build the image, once there is one.
 func (h Host) guestPrograms() []guestProgram {
 	programs := []guestProgram{{vm.QEMU, []string{"qemu-system-x86"}}, {vm.QEMUImg, []string{"qemu-utils"}}, {vm.Mke2fs, []string{"e2fsprogs"}}}
-	if _, built := h.Cache.Lookup(guestCacheKind, guestKey()); built {
+	if _, built := h.Builder.Cache.Lookup(guestCacheKind, guestKey()); built {
 		return programs
 	}
 	programs = append(programs, guestProgram{"mmdebstrap", []string{"mmdebstrap", "debian-archive-keyring"}}, guestProgram{"fakeroot", []string{"fakeroot"}})
@@ -83,11 +83,11 @@ func (h Host) guestFindings() []Finding {
 
 // Guest returns the guest for a branch, and builds its image if the cache has none.
 func (h Host) Guest(ctx context.Context, needs series.Needs) (*contract.VM, error) {
-	image, err := h.Cache.Get(ctx, guestCacheKind, guestKey(), func(dir string) error {
+	image, err := h.Builder.Cache.Get(ctx, guestCacheKind, guestKey(), func(dir string) error {
 		if h.Debs != "" {
 			return fault.HostLacks("a bundle does not hold the guest of --node vm; build it without --bundle: kubequilt doctor --node vm --install")
 		}
-		return h.Log.Stage("building the guest from Debian's packages", func() error { return buildGuest(ctx, dir) })
+		return h.Builder.Log.Stage("building the guest from Debian's packages", func() error { return buildGuest(ctx, dir) })
 	})
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func (h Host) useKVM(ctx context.Context, image string) bool {
 	}
 	kvmProbe.Do(func() {
 		if kvmProbe.works = vm.KVMWorks(ctx, image); !kvmProbe.works {
-			h.Log.Printf("no kernel boots under KVM here, so the guest is emulated, and slow; %s=off skips this test", envKVM)
+			h.Builder.Log.Printf("no kernel boots under KVM here, so the guest is emulated, and slow; %s=off skips this test", envKVM)
 		}
 	})
 	return kvmProbe.works

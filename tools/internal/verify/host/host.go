@@ -16,17 +16,13 @@ import (
 	"github.com/kubequilt/kubequilt/e2e_node/node/sandbox"
 	"github.com/kubequilt/kubequilt/tools/internal/build"
 	"github.com/kubequilt/kubequilt/tools/internal/repo/series"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/cache"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/fault"
 	"github.com/kubequilt/kubequilt/tools/internal/sys/proc"
-	"github.com/kubequilt/kubequilt/tools/internal/sys/progress"
 )
 
 // Host is this machine.
 type Host struct {
-	Cache cache.Cache
-	Log   *progress.Log
-	// Builder builds a guest's containerd.
+	// Builder has the cache and the log, and builds a guest's containerd.
 	Builder *build.Builder
 	// Sudo lets a user who is not root run the node through sudo.
 	Sudo bool
@@ -167,7 +163,7 @@ func (h Host) Install(ctx context.Context, branches []*series.Branch) error {
 		packages = append(packages, h.missingGuestPackages()...)
 	}
 	if len(packages) > 0 && hasApt() && h.Debs == "" {
-		err := h.Log.Stage("installing "+strings.Join(packages, ", "), func() error {
+		err := h.Builder.Log.Stage("installing "+strings.Join(packages, ", "), func() error {
 			for _, args := range [][]string{{"update"}, append([]string{"install", "-y", "--no-install-recommends"}, packages...)} {
 				if _, err := (proc.Cmd{Args: h.AsRoot(append([]string{"apt-get"}, args...)...)}).Run(ctx); err != nil {
 					return fault.HostLacks("%w", err)

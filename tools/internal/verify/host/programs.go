@@ -57,8 +57,8 @@ func (h Host) NodePrograms(ctx context.Context, needs series.Needs) (Programs, e
 	for _, p := range nodePackages {
 		found, err := h.find(ctx, p, needs)
 		if err != nil && h.canUnpack() {
-			_, err = h.Cache.Get(ctx, debCacheKind, p.cacheKey(), func(dir string) error {
-				return h.Log.Stage("unpacking Debian's "+p.debian, func() error { return source.unpack(ctx, p.debian, dir) })
+			_, err = h.Builder.Cache.Get(ctx, debCacheKind, p.cacheKey(), func(dir string) error {
+				return h.Builder.Log.Stage("unpacking Debian's "+p.debian, func() error { return source.unpack(ctx, p.debian, dir) })
 			})
 			if err == nil {
 				found, err = h.find(ctx, p, needs)
@@ -76,7 +76,7 @@ func (h Host) NodePrograms(ctx context.Context, needs series.Needs) (Programs, e
 // find looks for a suitable copy of a package on the machine, then in the cache.
 func (h Host) find(ctx context.Context, p nodePackage, needs series.Needs) (Programs, error) {
 	found, err := p.findIn(ctx, filepath.SplitList(os.Getenv("PATH")+":/usr/local/sbin:/usr/sbin:/sbin"), needs)
-	dir, unpacked := h.Cache.Lookup(debCacheKind, p.cacheKey())
+	dir, unpacked := h.Builder.Cache.Lookup(debCacheKind, p.cacheKey())
 	if err == nil || !unpacked {
 		return found, err
 	}

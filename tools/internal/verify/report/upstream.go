@@ -41,11 +41,15 @@ type Attempt string
 
 // The attempts.
 const (
-	First    Attempt = "patched"
-	Retry    Attempt = "retry"
-	OnStock  Attempt = "stock"
-	Disabled Attempt = "disabled" // patched, with the fixes that change the spec turned off
+	First         Attempt = "patched"
+	Retry         Attempt = "retry"
+	OnStock       Attempt = "stock"
+	Disabled      Attempt = "disabled" // patched, with the fixes that change the spec turned off
+	DisabledRetry Attempt = "disabled-retry"
 )
+
+// FixesOff reports whether the attempt turns off the fixes that change the spec.
+func (a Attempt) FixesOff() bool { return a == Disabled || a == DisabledRetry }
 
 // SpecOutcome is how one run of a spec ended.
 type SpecOutcome string
@@ -75,6 +79,7 @@ type UpstreamSpec struct {
 	Stock      SpecOutcome             `json:"stock"` // empty if there was no need to know
 	Verdict    UpstreamVerdict         `json:"verdict"`
 	Reason     string                  `json:"reason,omitempty"`
+	Logs       string                  `json:"logs,omitempty"` // of the run that the verdict rests on
 	DeclaredBy []string                `json:"declaredBy,omitempty"`
 	Runs       map[Attempt]UpstreamRun `json:"runs"`
 }

@@ -162,7 +162,7 @@ func (r *run) makeAll(ctx context.Context, attempt report.Attempt) error {
 			continue
 		}
 		var flags []string
-		if attempt == report.Disabled {
+		if attempt.FixesOff() {
 			flags = declared.flags
 		}
 		i := slices.IndexFunc(batches, func(b *batch) bool { return len(b.specs) < batchSize && slices.Equal(b.flags, flags) })

@@ -29,8 +29,9 @@ func TestVerdicts(t *testing.T) {
 		{undeclared, "patched:error retry:error", report.UpstreamError},
 		{declared, "patched:failed stock:passed", report.Changed},
 		{withSwitch, "patched:error retry:failed stock:passed disabled:passed", report.Changed},
-		{withSwitch, "patched:failed stock:passed disabled:failed", report.Regressed},
-		{withSwitch, "patched:failed stock:passed disabled:error", report.UpstreamError},
+		{withSwitch, "patched:failed stock:passed disabled:failed disabled-retry:passed", report.Changed},
+		{withSwitch, "patched:failed stock:passed disabled:failed disabled-retry:failed", report.Regressed},
+		{withSwitch, "patched:failed stock:passed disabled:error disabled-retry:error", report.UpstreamError},
 	} {
 		spec := new(report.Upstream).Spec("a spec")
 		for run := range strings.FieldsSeq(c.runs) {
@@ -45,6 +46,19 @@ func TestVerdicts(t *testing.T) {
 		}
 		if conclude(spec, c.declared); spec.Verdict != c.want {
 			t.Errorf("%s: %s, want %s", c.runs, spec.Verdict, c.want)
+		}
+	}
+}
+
+func TestAFailedVerdictNamesTheLogsOfTheRunBehindIt(t *testing.T) {
+	spec := new(report.Upstream).Spec("a spec")
+	for _, attempt := range attempts {
+		spec.Runs[attempt] = report.UpstreamRun{Outcome: report.SpecFailed, Logs: string(attempt)}
+	}
+	spec.Runs[report.OnStock] = report.UpstreamRun{Outcome: report.SpecPassed}
+	for want, declared := range map[report.Attempt]declaration{report.Retry: {}, report.DisabledRetry: {fixes: []string{"wait"}, flags: []string{"--wait=0"}}} {
+		if conclude(spec, declared); spec.Verdict != report.Regressed || spec.Logs != string(want) {
+			t.Errorf("%s with the logs of %q, want those of %q", spec.Verdict, spec.Logs, want)
 		}
 	}
 }

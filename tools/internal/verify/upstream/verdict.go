@@ -8,7 +8,7 @@ import (
 )
 
 // attempts are in the order in which judge asks for them.
-var attempts = []report.Attempt{report.First, report.Retry, report.OnStock, report.Disabled}
+var attempts = []report.Attempt{report.First, report.Retry, report.OnStock, report.Disabled, report.DisabledRetry}
 
 // declaration is what a series says about a spec.
 type declaration struct {
@@ -28,7 +28,8 @@ func declarationOf(branch *series.Branch, spec string) (d declaration) {
 // judge returns the attempt that a spec needs next, or else its verdict.
 func judge(spec *report.UpstreamSpec, declared declaration) (report.Attempt, report.UpstreamVerdict) {
 	first, retry := spec.Runs[report.First].Outcome, spec.Runs[report.Retry].Outcome
-	stock, disabled := spec.Runs[report.OnStock], spec.Runs[report.Disabled].Outcome
+	disabled, disabledRetry := spec.Runs[report.Disabled].Outcome, spec.Runs[report.DisabledRetry].Outcome
+	stock := spec.Runs[report.OnStock]
 	isDeclared := len(declared.fixes) > 0
 	switch {
 	case first == "":
@@ -51,38 +52,49 @@ func judge(spec *report.UpstreamSpec, declared declaration) (report.Attempt, rep
 		return "", report.UpstreamError
 	case !isDeclared:
 		return "", report.Regressed
-	case len(declared.flags) == 0, disabled == report.SpecPassed:
+	case len(declared.flags) == 0, disabled == report.SpecPassed, disabledRetry == report.SpecPassed:
 		return "", report.Changed
 	case disabled == "":
 		return report.Disabled, ""
-	case disabled == report.SpecFailed:
+	case disabledRetry == "":
+		return report.DisabledRetry, ""
+	case disabledRetry == report.SpecFailed:
 		return "", report.Regressed
 	}
 	return "", report.UpstreamError
 }
 
+// lastTry returns a spec's second try if it had one, and else its first.
+func lastTry(spec *report.UpstreamSpec, first, second report.Attempt) (run report.UpstreamRun, retried bool) {
+	if run, retried = spec.Runs[second]; !retried {
+		run = spec.Runs[first]
+	}
+	return run, retried
+}
+
 // conclude fills in a spec's summary from its runs. One that is not finished is an error, never a pass.
 func conclude(spec *report.UpstreamSpec, declared declaration) {
-	patched, retried := spec.Runs[report.Retry]
-	if !retried {
-		patched = spec.Runs[report.First]
-	}
+	patched, retried := lastTry(spec, report.First, report.Retry)
+	disabled, disabledRetried := lastTry(spec, report.Disabled, report.DisabledRetry)
 	stock := spec.Runs[report.OnStock]
-	spec.Patched, spec.Stock, spec.DeclaredBy, spec.Reason = patched.Outcome, stock.Outcome, declared.fixes, patched.Message
+	spec.Patched, spec.Stock, spec.DeclaredBy = patched.Outcome, stock.Outcome, declared.fixes
+	spec.Reason, spec.Logs = patched.Message, patched.Logs
 	next, verdict := judge(spec, declared)
 	switch spec.Verdict = verdict; {
 	case next != "":
 		spec.Verdict, spec.Reason = report.UpstreamError, "the run has not got this far; --resume goes on with it"
 	case verdict == report.UpstreamPassed && retried:
 		spec.Reason = "it passed only on the second try"
+	case verdict == report.Changed && disabledRetried:
+		spec.Reason = "with the fix turned off, it passed only on the second try"
 	case verdict == report.UpstreamSkipped && stock.MissingImage != "":
 		spec.Reason = "it needs the image " + stock.MissingImage
 	case verdict == report.Regressed && len(declared.fixes) > 0:
-		spec.Reason = "it fails with the fix turned off too: " + spec.Runs[report.Disabled].Message
+		spec.Reason, spec.Logs = "it fails with the fix turned off too: "+disabled.Message, disabled.Logs
 	case verdict == report.UpstreamError && stock.Outcome != "" && stock.Outcome != report.SpecPassed:
-		spec.Reason = "on stock: " + stock.Message
+		spec.Reason, spec.Logs = "on stock: "+stock.Message, stock.Logs
 	case verdict == report.UpstreamError && stock.Outcome != "":
-		spec.Reason = "with the fix turned off: " + spec.Runs[report.Disabled].Message
+		spec.Reason, spec.Logs = "with the fix turned off: "+disabled.Message, disabled.Logs
 	}
 }
 

@@ -45,7 +45,7 @@ func (o run) prove(ctx context.Context, t *operation.Target, v *operation.Varian
 	if o.Proofs.Skip {
 		return false, errors.New("--no-proofs was given")
 	}
-	machine := host.Host{Cache: o.Builder.Cache, Log: o.Builder.Log, Builder: o.Builder, Sudo: o.Proofs.Sudo, VM: o.Proofs.VM, Debs: o.Debs}
+	machine := host.Host{Builder: o.Builder, Sudo: o.Proofs.Sudo, VM: o.Proofs.VM, Debs: o.Debs}
 	move := verify.Move{
 		Suite: &node.Suite{Repo: o.Repo, Store: o.Store, Builder: o.Builder, Host: machine, Jobs: o.Proofs.Jobs},
 		New:   t.Release, Fix: v.Entry, WithFix: v.Source.Clone(), LogDir: filepath.Join(o.Repo.Dir, "_output", t.Branch, "rebase"),
