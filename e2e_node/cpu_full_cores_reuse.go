@@ -9,8 +9,9 @@ import (
 
 var _ = ginkgo.It("under full-pcpus-only a pod reuses its init container's last free core", suite.Proof("cpu-full-cores-reuse"), suite.Since(22), func() {
 	n := suite.Node()
-	n.StartKubelet(node.Kubelet{ExclusiveCPUs: 1, CPUPolicyOptions: map[string]string{"full-pcpus-only": "true"}})
-	pod := n.CreatePod("pinned", node.InitContainer("prepare", node.ExclusiveCPUs(1)), node.ExclusiveCPUs(1))
+	core := n.ThreadsPerCore()
+	n.StartKubelet(node.Kubelet{ExclusiveCPUs: core, CPUPolicyOptions: map[string]string{"full-pcpus-only": "true"}})
+	pod := n.CreatePod("pinned", node.InitContainer("prepare", node.ExclusiveCPUs(core)), node.ExclusiveCPUs(core))
 	suite.Symptom(pod.Starts())
-	suite.SymptomIf(cpusOf(pod).Size() != 1, "the pod has cpuset %s", cpusOf(pod))
+	suite.SymptomIf(cpusOf(pod).Size() != core, "the pod has cpuset %s", cpusOf(pod))
 })

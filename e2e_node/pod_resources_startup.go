@@ -27,7 +27,7 @@ var _ = ginkgo.It("pod-resources gives no empty list before the kubelet has seen
 	conn, err := grpc.NewClient("unix://"+node.KubeletDir+"/pod-resources/kubelet.sock", grpc.WithTransportCredentials(insecure.NewCredentials()))
 	n.Must(err)
 	defer func() { _ = conn.Close() }()
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), node.Scaled(3*time.Second))
 	defer cancel()
 	answer, err := podresources.NewPodResourcesListerClient(conn).List(ctx, &podresources.ListPodResourcesRequest{})
 	suite.SymptomIf(err == nil && len(answer.GetPodResources()) == 0, "List answered with no pods while one runs")

@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/utils/cpuset"
 )
 
 // StartKubelet starts the kubelet and waits until it is ready.
@@ -24,9 +22,7 @@ func (n *Node) LaunchKubelet(options Kubelet) {
 	if n.kubelet.alive() {
 		n.fail(errors.New("the kubelet is running already"))
 	}
-	online, err := os.ReadFile("/sys/devices/system/cpu/online")
-	n.Must(err)
-	cpus, err := cpuset.Parse(strings.TrimSpace(string(online)))
+	cpus, err := cpusToGiveAway(sysfs)
 	n.Must(err)
 	data, err := n.kubeletConfig(options, cpus)
 	n.Must(err)

@@ -18,6 +18,7 @@ const (
 type Kubelet struct {
 	// ExclusiveCPUs turns on the static CPU policy with this many CPUs to give
 	// away. All others are reserved, so that a spec sees the same on any machine.
+	// On a Node they fill whole cores, on NUMA node 0 as far as it has them.
 	ExclusiveCPUs    int
 	CPUPolicyOptions map[string]string // from 1.22
 	TopologyPolicy   string            // such as "single-numa-node"
@@ -52,7 +53,7 @@ func (k Kubelet) flags(minor int) []string {
 }
 
 // kubeletConfig returns the configuration file of the next kubelet on this node.
-func (n *Node) kubeletConfig(options Kubelet, cpus cpuset.CPUSet) ([]byte, error) {
+func (n *Node) kubeletConfig(options Kubelet, cpus []int) ([]byte, error) {
 	settings := map[string]any{"cgroupDriver": n.order.platform().cgroupDriver()}
 	if n.order.emulated() { // at the usual rates, an idle kubelet would use up the guest's CPU
 		settings["nodeStatusUpdateFrequency"], settings["cpuManagerReconcilePeriod"], settings["syncFrequency"] = "1s", "1s", "4s"
@@ -66,8 +67,8 @@ func (n *Node) kubeletConfig(options Kubelet, cpus cpuset.CPUSet) ([]byte, error
 	return json.MarshalIndent(config, "", "  ")
 }
 
-// config returns the KubeletConfiguration for a machine with the given CPUs.
-func (k Kubelet) config(minor int, cpus cpuset.CPUSet) (map[string]any, error) {
+// config returns the KubeletConfiguration for a machine with the given CPUs, of which the first become exclusive.
+func (k Kubelet) config(minor int, cpus []int) (map[string]any, error) {
 	config := map[string]any{
 		"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration",
 
@@ -99,12 +100,11 @@ func (k Kubelet) config(minor int, cpus cpuset.CPUSet) (map[string]any, error) {
 		config["failCgroupV1"] = false
 	}
 	if k.ExclusiveCPUs > 0 {
-		reserved := cpus.Size() - k.ExclusiveCPUs
-		if reserved < 1 {
-			return nil, TooFewCPUsError{Need: k.ExclusiveCPUs + 1, Have: cpus.Size()}
+		if len(cpus) <= k.ExclusiveCPUs {
+			return nil, TooFewCPUsError{Need: k.ExclusiveCPUs + 1, Have: len(cpus)}
 		}
 		config["cpuManagerPolicy"] = "static"
-		config["reservedSystemCPUs"] = cpuset.New(cpus.List()[:reserved]...).String()
+		config["reservedSystemCPUs"] = cpuset.New(cpus[k.ExclusiveCPUs:]...).String()
 	}
 	if minor < 22 && (len(k.CPUPolicyOptions) > 0 || k.MemoryPolicy != "") {
 		return nil, fmt.Errorf("the 1.%d kubelet has no CPU policy options or memory policy: mark the spec Since(22)", minor)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"time"
 
 	podresources "k8s.io/kubelet/pkg/apis/podresources/v1"
-	"k8s.io/utils/cpuset"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/e2e_node/node/vm"
@@ -103,8 +101,10 @@ func (m *Machine) Shell(script string, args ...string) string {
 // StartKubelet makes the kubelet a service that starts at each boot, and waits until it is ready.
 // It is the kubelet of the installed package, or else the one under test.
 func (m *Machine) StartKubelet(options Kubelet) {
-	cpus, err := cpuset.Parse(fmt.Sprintf("0-%d", vm.CPUs-1))
-	m.Must(err)
+	var cpus []int
+	for cpu := range vm.CPUs {
+		cpus = append(cpus, vm.CPUs-1-cpu)
+	}
 	config, err := m.node.kubeletConfig(options, cpus)
 	m.Must(err)
 	m.Must(m.guest.WriteFile(kubeletConfigFile, string(config)))

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/utils/cpuset"
 
 	"github.com/kubequilt/kubequilt/e2e_node/contract"
 	"github.com/kubequilt/kubequilt/e2e_node/node/sandbox"
@@ -18,7 +17,7 @@ import (
 
 func TestKubeletSetupFollowsMinor(t *testing.T) {
 	for minor := oldestMinor; minor <= 37; minor++ {
-		config, err := Kubelet{}.config(minor, cpuset.New(0))
+		config, err := Kubelet{}.config(minor, []int{0})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -38,14 +37,14 @@ func TestKubeletSetupFollowsMinor(t *testing.T) {
 
 func TestKubeletOptions(t *testing.T) {
 	options := Kubelet{ExclusiveCPUs: 2, Config: map[string]any{"syncFrequency": "9s"}}
-	config, err := options.config(37, cpuset.New(0, 1, 2, 5, 7))
+	config, err := options.config(37, []int{7, 5, 2, 1, 0})
 	if err != nil || config["reservedSystemCPUs"] != "0-2" || config["cpuManagerPolicy"] != "static" || config["syncFrequency"] != "9s" {
 		t.Errorf("got %v, %v", config, err)
 	}
-	if _, err := options.config(37, cpuset.New(0, 1)); !errors.Is(err, TooFewCPUsError{Need: 3, Have: 2}) {
+	if _, err := options.config(37, []int{1, 0}); !errors.Is(err, TooFewCPUsError{Need: 3, Have: 2}) {
 		t.Errorf("on two CPUs: got %v", err)
 	}
-	if _, err := (Kubelet{MemoryPolicy: "Static"}).config(20, cpuset.New(0)); err == nil {
+	if _, err := (Kubelet{MemoryPolicy: "Static"}).config(20, []int{0}); err == nil {
 		t.Error("1.20 would ignore a memory policy, and got one")
 	}
 }
