@@ -110,7 +110,7 @@ func newContainer(pod *v1.Pod, name, mode string, resources []Resources) v1.Cont
 		maps.Copy(limits, r)
 	}
 	return v1.Container{
-		Name: name, Image: Image, ImagePullPolicy: v1.PullNever, Args: []string{mode},
+		Name: name, Image: Image, ImagePullPolicy: v1.PullNever, Args: []string{mode, Scaled(PollPeriod).String()},
 		Resources:    v1.ResourceRequirements{Limits: limits}, // requests default to them
 		VolumeMounts: []v1.VolumeMount{{Name: name, MountPath: workload.Dir}},
 	}

@@ -24,7 +24,8 @@ const (
 	Socket = "view.sock"
 )
 
-// The program's argument. With none, it is a sandbox's pause process.
+// The program's first argument. With none, it is a sandbox's pause process.
+// A second one, such as 200ms, says how often it looks at its files.
 const (
 	Serve  = "serve"  // run until told to stop
 	Finish = "finish" // exit with code 0 at once, as an init container does

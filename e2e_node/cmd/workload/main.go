@@ -25,7 +25,7 @@ func main() {
 		<-terminate
 		return
 	}
-	code, err := run(os.Args[1] == workload.Finish, terminate)
+	code, err := run(os.Args[1:], terminate)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		code = 125
@@ -33,7 +33,13 @@ func main() {
 	os.Exit(code)
 }
 
-func run(finish bool, terminate <-chan os.Signal) (int, error) {
+func run(args []string, terminate <-chan os.Signal) (code int, err error) {
+	finish, period := args[0] == workload.Finish, 50*time.Millisecond
+	if len(args) > 1 {
+		if period, err = time.ParseDuration(args[1]); err != nil {
+			return 0, err
+		}
+	}
 	if err := os.Chdir(workload.Dir); err != nil {
 		return 0, err
 	}
@@ -51,7 +57,7 @@ func run(finish bool, terminate <-chan os.Signal) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	tick := time.Tick(50 * time.Millisecond)
+	tick := time.Tick(period)
 	for {
 		if text, err := os.ReadFile(workload.ExitFile); err == nil {
 			if err := os.Remove(workload.ExitFile); err != nil {

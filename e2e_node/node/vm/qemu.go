@@ -74,9 +74,13 @@ func (c Config) kernelFlags() string {
 	flags := []string{
 		marker, "console=ttyS0", "root=/dev/nvme0n1", "rootwait", "rw", "panic=-1", "loglevel=6",
 		// These only cost time in a guest that runs nothing hostile.
-		"mitigations=off", "cryptomgr.notests", "init_on_alloc=0", "audit=0", "apparmor=0",
+		"mitigations=off", "cryptomgr.notests", "init_on_alloc=0", "audit=0", "apparmor=0", "norandmaps",
 		// A busy host stalls the guest, which must not take that for broken hardware.
 		"no_timer_check", "nowatchdog", "tsc=reliable", "nvme_core.io_timeout=3600",
+	}
+	if !c.KVM {
+		// Go's runtime sleeps for microseconds at a time, and an emulated interrupt costs more than that.
+		flags = append(flags, "highres=off")
 	}
 	if c.CgroupV1 {
 		flags = append(flags, "systemd.unified_cgroup_hierarchy=0")
