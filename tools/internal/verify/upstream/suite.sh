@@ -39,6 +39,11 @@ systemctl daemon-reload
 [ -z "${GOMAXPROCS-}" ] || systemctl set-environment GOMAXPROCS="$GOMAXPROCS" GOGC="$GOGC"
 systemctl start containerd
 ctr --namespace=k8s.io images import $bin/images.tar
+# Some specs remove the sample plugin's control file as soon as its pod runs, and a plugin that is not
+# watching by then never registers. Under emulation a first start is too slow, so make one that fails at the watch.
+for plugin in /var/lib/containerd/*.overlayfs/snapshots/*/fs/sampledeviceplugin; do
+	PLUGIN_SOCK_DIR=/tmp REGISTER_CONTROL_FILE=/nonexistent/file timeout 60 "$plugin" >/var/log/e2e/warm-up.log 2>&1 || true
+done
 
 cd /var/lib/e2e
 cat >kubelet.yaml <<END
