@@ -75,6 +75,8 @@ func (c Config) kernelFlags() string {
 		marker, "console=ttyS0", "root=/dev/nvme0n1", "rootwait", "rw", "panic=-1", "loglevel=6",
 		// These only cost time in a guest that runs nothing hostile.
 		"mitigations=off", "cryptomgr.notests", "init_on_alloc=0", "audit=0", "apparmor=0", "norandmaps",
+		// A kernel that moves between NUMA nodes changes their sizes, and the memory manager then refuses its state.
+		"nokaslr",
 		// A busy host stalls the guest, which must not take that for broken hardware.
 		"no_timer_check", "nowatchdog", "tsc=reliable", "nvme_core.io_timeout=3600",
 	}
