@@ -13,11 +13,16 @@ import (
 
 var sysfs = os.DirFS("/sys/devices/system")
 
-// ThreadsPerCore is how many exclusive CPUs make a whole core.
-func (n *Node) ThreadsPerCore() int {
+// FirstExclusiveCPU is the one that a kubelet with ExclusiveCPUs: 1 gives away.
+func (n *Node) FirstExclusiveCPU() int {
 	cpus, err := cpusToGiveAway(sysfs)
 	n.Must(err)
-	core, err := coreOf(sysfs, cpus[0])
+	return cpus[0]
+}
+
+// ThreadsPerCore is how many exclusive CPUs make a whole core.
+func (n *Node) ThreadsPerCore() int {
+	core, err := coreOf(sysfs, n.FirstExclusiveCPU())
 	n.Must(err)
 	return core.Size()
 }

@@ -64,7 +64,7 @@ func (p *player) readCPUs() {
 	p.node.Must(err)
 	p.state.allCPUs, err = cpuset.Parse(strings.TrimSpace(string(online)))
 	p.node.Must(err)
-	links, err := filepath.Glob(fmt.Sprintf("%s/cpu%d/node*", dir, p.state.allCPUs.List()[p.state.allCPUs.Size()-1]))
+	links, err := filepath.Glob(fmt.Sprintf("%s/cpu%d/node*", dir, p.node.FirstExclusiveCPU()))
 	p.node.Must(err)
 	for _, link := range links { // a kernel with no NUMA support has none
 		p.numaNode, err = strconv.ParseInt(strings.TrimPrefix(filepath.Base(link), "node"), 10, 64)
