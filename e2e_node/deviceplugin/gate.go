@@ -1,6 +1,7 @@
 package deviceplugin
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -33,6 +34,9 @@ func (p *Plugin) Block(call Call) *Gate {
 // Fail makes every such call return err from now on. A nil err makes the calls succeed again.
 func (p *Plugin) Fail(call Call, err error) { p.locked(func() { p.failures[call] = err }) }
 
+// FailOnce makes only the next such call return err. A nil err takes that back.
+func (p *Plugin) FailOnce(call Call, err error) { p.locked(func() { p.nextFailures[call] = err }) }
+
 // LastCall returns when such a call last arrived, or the zero time.
 func (p *Plugin) LastCall(call Call) (at time.Time) {
 	p.locked(func() { at = p.lastCalls[call] })
@@ -54,7 +58,7 @@ func (g *Gate) Devices() []string {
 // Release lets the call go on.
 func (g *Gate) Release() { g.once.Do(func() { close(g.open) }) }
 
-// intercept applies Block and Fail to a call.
+// intercept applies Block, Fail and FailOnce to a call.
 func (p *Plugin) intercept(ctx context.Context, call Call, ids []string) (err error) {
 	var gate *Gate
 	p.locked(func() {
@@ -71,6 +75,9 @@ func (p *Plugin) intercept(ctx context.Context, call Call, ids []string) (err er
 			return ctx.Err()
 		}
 	}
-	p.locked(func() { err = p.failures[call] })
+	p.locked(func() {
+		err = cmp.Or(p.nextFailures[call], p.failures[call])
+		delete(p.nextFailures, call)
+	})
 	return err
 }

@@ -33,17 +33,18 @@ func Devices(count int, numaNodes ...int64) []Device {
 type Plugin struct {
 	dir, resource string
 
-	mu         sync.Mutex
-	devices    []Device
-	changed    chan struct{} // closed and replaced when devices changes
-	heldBack   bool
-	delay      time.Duration
-	registered bool
-	pathPrefix string
-	gates      map[Call][]*Gate
-	failures   map[Call]error
-	lastCalls  map[Call]time.Time
-	kill       func() // nil unless started
+	mu           sync.Mutex
+	devices      []Device
+	changed      chan struct{} // closed and replaced when devices changes
+	heldBack     bool
+	delay        time.Duration
+	registered   bool
+	pathPrefix   string
+	gates        map[Call][]*Gate
+	failures     map[Call]error
+	nextFailures map[Call]error
+	lastCalls    map[Call]time.Time
+	kill         func() // nil unless started
 }
 
 // New returns a plugin for the kubelet whose plugin directory is dir. It does
@@ -52,7 +53,7 @@ func New(dir, resource string, devices []Device) *Plugin {
 	return &Plugin{
 		dir: dir, resource: resource, devices: slices.Clone(devices),
 		changed: make(chan struct{}), gates: map[Call][]*Gate{}, failures: map[Call]error{},
-		lastCalls: map[Call]time.Time{},
+		nextFailures: map[Call]error{}, lastCalls: map[Call]time.Time{},
 	}
 }
 
@@ -97,6 +98,14 @@ func (p *Plugin) Delay(d time.Duration) { p.locked(func() { p.delay = d }) }
 // SetPathPrefix makes Allocate hand each device over as prefix+ID from now on, as
 // if a boot had given it another path on the host. The IDs stay.
 func (p *Plugin) SetPathPrefix(prefix string) { p.locked(func() { p.pathPrefix = prefix }) }
+
+// Imitate gives the plugin the delay and the path prefix of another instance.
+func (p *Plugin) Imitate(other *Plugin) {
+	var delay time.Duration
+	var prefix string
+	other.locked(func() { delay, prefix = other.delay, other.pathPrefix })
+	p.locked(func() { p.delay, p.pathPrefix = delay, prefix })
+}
 
 // Registered reports whether a kubelet is connected and has been sent the devices.
 func (p *Plugin) Registered() (registered bool) {

@@ -118,3 +118,17 @@ func TestBlockAndFail(t *testing.T) {
 		t.Error("a broken Allocate succeeds")
 	}
 }
+
+func TestFailOnce(t *testing.T) {
+	plugin, kubelet := start(t)
+	client := kubelet.connect(t)
+	request := &api.AllocateRequest{ContainerRequests: []*api.ContainerAllocateRequest{{DevicesIds: []string{"dev-1"}}}}
+	plugin.FailOnce(Allocate, errors.New("busy"))
+	if _, err := client.Allocate(t.Context(), request); err == nil {
+		t.Error("the first call succeeds")
+	}
+	must(client.Allocate(t.Context(), request))
+	plugin.FailOnce(Allocate, errors.New("busy"))
+	plugin.FailOnce(Allocate, nil)
+	must(client.Allocate(t.Context(), request))
+}
