@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"google.golang.org/grpc"
 	v1 "k8s.io/api/core/v1"
@@ -64,6 +65,17 @@ func (n *Node) PodResources() []*podresources.PodResources {
 	var response podresources.ListPodResourcesResponse
 	n.callPodResources(method, &podresources.ListPodResourcesRequest{}, &response)
 	return response.PodResources
+}
+
+// ListsNoPods reports whether List of the pod-resources API answers in time, and
+// with no pod. An error is no such answer. Kubelets serve that API from 1.20.
+func (n *Node) ListsNoPods(within time.Duration) bool {
+	response, err := callGRPC(n, podResourcesSocket, func(ctx context.Context, conn *grpc.ClientConn) (*podresources.ListPodResourcesResponse, error) {
+		ctx, cancel := context.WithTimeout(ctx, Scaled(within))
+		defer cancel()
+		return podresources.NewPodResourcesListerClient(conn).List(ctx, &podresources.ListPodResourcesRequest{})
+	})
+	return err == nil && len(response.GetPodResources()) == 0
 }
 
 // AllocatableResources calls GetAllocatableResources of the pod-resources API,

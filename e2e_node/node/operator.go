@@ -17,6 +17,18 @@ func (n *Node) Advertise(resource string, count int) {
 		Param("fieldManager", "operator").Body(patch), nil))
 }
 
+// SetLabel gives the Node a label, or removes it if the value is empty. It does
+// not wait for the kubelet to see that.
+func (n *Node) SetLabel(key, value string) {
+	labels := map[string]any{key: value}
+	if value == "" {
+		labels[key] = nil
+	}
+	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"labels": labels}})
+	n.Must(err)
+	n.Must(n.do(n.API.Patch(types.MergePatchType).Resource("nodes").Name(Name).Body(patch), nil))
+}
+
 // Resize asks for an in-place change of the main container's requests and limits,
 // which kubelets make from 1.33. It does not wait. The error is the API server's refusal.
 func (p *Pod) Resize(resources Resources) error {
