@@ -1,15 +1,14 @@
 package soak
 
 import (
-	"fmt"
 	"log"
 	"time"
 
-	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
+	"github.com/kubequilt/kubequilt/e2e_node/node"
 	"github.com/kubequilt/kubequilt/e2e_node/soak/plan"
 )
 
-// offerLag is the time that the kubelet gets to see its own Node's new status,
+// offerLag is the time that the kubelet gets to see its own Node's new status or label,
 // by which it admits pods. Nothing shows when it has.
 const offerLag = time.Second
 
@@ -41,8 +40,8 @@ func (p *player) act(s plan.Step) *violation {
 		p.damageCheckpoint(s.Subject)
 	case plan.RollToStock, plan.RollToTested:
 		p.runsStock = s.Kind == plan.RollToStock
-	case plan.Reboot, plan.RebootWithNewIDs:
-		p.powerCycle(s.Subject)
+	case plan.Reboot, plan.RebootWithNewIDs, plan.RebootWithNewPaths, plan.RebootWithNewMemory, plan.CutPower:
+		p.powerCycle(s)
 	case plan.StopRuntime:
 		p.node.StopRuntime()
 	case plan.StartRuntime:
@@ -56,8 +55,13 @@ func (p *player) act(s plan.Step) *violation {
 	case plan.RestoreAPI:
 		p.relay.Restore()
 		p.needsProbe = true
-	case plan.KillPlugin:
-		plugin.Kill()
+	case plan.RemoveLabel:
+		p.node.SetLabel(poolLabel, "")
+	case plan.RestoreLabel:
+		p.node.SetLabel(poolLabel, poolName)
+		time.Sleep(node.Scaled(offerLag))
+	case plan.KillPlugin, plan.ReplacePlugin, plan.FailAllocate:
+		p.upsetPlugin(s)
 	case plan.StartPlugin:
 		plugin.Release()
 		plugin.Start()
@@ -87,6 +91,9 @@ func (p *player) act(s plan.Step) *violation {
 		p.startKubelet(s.Kind == plan.StartEarly)
 	}
 	p.state.grantExcuses()
+	if s.Kind.StartsKubelet() && p.state.claims(podResourcesStartup) && !p.runsStock && p.node.ListsNoPods(firstAnswer) {
+		return p.state.judgeEmptyList()
+	}
 	return nil
 }
 
@@ -99,10 +106,12 @@ func (p *player) create(s plan.Step) {
 	}
 	pod := newPod(s.Subject, s.Shape, time.Now())
 	pod.overbooks = !p.state.model.HasMemoryFor(s.Shape)
+	pod.mishaps = p.state.mishapsAhead(pod)
 	if options := p.podOptions(s.Shape); s.Shape.Static {
 		pod.manifest = s.Subject
 		if old := p.state.pod(s.Replaces); old != nil {
 			pod.manifest, old.fate = old.manifest, removed
+			pod.successor = p.state.model.KubeletDown && old.up()
 		}
 		p.handles[pod.name] = p.node.WriteStaticPod(pod.manifest, pod.name, options...)
 	} else {
@@ -130,42 +139,6 @@ func (p *player) crashMain(pod *pod) {
 	}
 	handle.Exit(1)
 	pod.main().protected, pod.crashed = "", true
-}
-
-// powerCycle reboots up to the kubelet's start. The devices of a resource, if one is named, get new IDs.
-func (p *player) powerCycle(renumber string) {
-	p.node.PowerCycle()
-	if p.proxy != nil {
-		p.proxy.AwaitRuntime()
-	}
-	now := time.Now()
-	for _, pod := range p.state.pods {
-		if pod.forgotten || renumber != "" && pod.shape.Needs(renumber) > 0 {
-			pod.startAfresh(now)
-		}
-		for _, c := range pod.containers {
-			c.protected, c.running = "", false
-		}
-		pod.downSince, pod.interrupted = now, true
-		pod.admissible, pod.forgotten, pod.exposed = false, false, false
-	}
-	if plugin := p.plugins[renumber]; plugin != nil {
-		devices := plugin.Devices()
-		p.renumberings++
-		for i, fresh := range p.devices(renumber) {
-			devices[i].ID = fresh.ID
-		}
-		plugin.SetDevices(devices)
-	}
-}
-
-// devices returns the healthy devices of a resource, with IDs that no earlier renumbering gave.
-func (p *player) devices(resource string) []deviceplugin.Device {
-	devices := deviceplugin.Devices(plan.Capacity[resource], p.numaNode)
-	for i := range devices {
-		devices[i].ID = fmt.Sprintf("%s-%d.%d", resource, p.renumberings, i+1)
-	}
-	return devices
 }
 
 func (p *player) startRuntime() {

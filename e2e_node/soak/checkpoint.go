@@ -47,5 +47,8 @@ func (p *player) damageCheckpoint(how string) {
 		if pod.shape.NeedsDevices() && (pod.admissible || pod.started()) && !kept {
 			pod.forgotten = true
 		}
+		if how == plan.Stale {
+			pod.answer = answerMissed
+		}
 	}
 }

@@ -10,6 +10,14 @@ import (
 
 // This file has every exception to the invariants. When a defect is cured, delete its entry.
 
+// Fixes that decide what is checked or excused.
+const (
+	machineChanged      = "machine-changed"
+	pluginCallRetry     = "plugin-call-retry"
+	podResourcesStartup = "pod-resources-startup"
+	staticPodRetry      = "static-pod-retry"
+)
+
 // symptom is a set of things that an invariant forbids.
 type symptom int
 
@@ -24,8 +32,12 @@ const (
 	stalls
 	// waits: its status says that it waits for devices.
 	waits
+	// waitsForNoDevice: it says so although the pod needs none.
+	waitsForNoDevice
 	// keepsOldPool: its cpuset is an earlier shared pool.
 	keepsOldPool
+	// keepsOldAnswer: a container gets its devices as the plugin handed them over in an earlier boot.
+	keepsOldAnswer
 
 	// An excuse for these is good until the node has caught up, since they show
 	// late. One for the others is good only while it covers the pod.
@@ -46,6 +58,7 @@ type excuse struct {
 var (
 	forWantOfDevices = regexp.MustCompile(`UnexpectedAdmissionError|TopologyAffinityError|OutOf` + resourcePrefix)
 	forWhatIsTaken   = regexp.MustCompile(`number of devices unavailable|not enough cpus|TopologyAffinityError`)
+	forAFailedCall   = regexp.MustCompile(`rpc error|[dD]evice [pP]lugin|has been stopped`)
 )
 
 // intended is what a sound kubelet does.
@@ -81,10 +94,25 @@ var intended = []*excuse{
 		})
 	}},
 	{name: "its previous version may hold what it needs", allows: waits | stalls, covers: func(s *state, p *pod) bool {
-		return slices.Contains(s.fixes, "static-pod-retry") && p.shape.Static && !p.started() && (p.shape.NeedsDevices() || p.pinned()) &&
-			(s.model.Restarted || s.model.APIUnseen || s.model.StopsFail) &&
-			slices.ContainsFunc(s.pods, func(old *pod) bool { return old != p && old.manifest == p.manifest })
+		return s.claims(staticPodRetry) && s.hasPrevious(p) && !p.started() && (p.shape.NeedsDevices() || p.pinned()) &&
+			(s.model.Restarted && s.model.APIAway || s.model.StopsFail)
 	}},
+	{name: "it waits for the CPU of its previous version", allows: waitsForNoDevice, covers: func(s *state, p *pod) bool {
+		return s.claims(staticPodRetry) && s.hasPrevious(p) && !p.up() && p.pinned()
+	}},
+	{name: "it has waited for its previous version, and so preempts none", allows: rejection, ending: regexp.MustCompile(`OutOfmemory`), covers: func(s *state, p *pod) bool {
+		return s.claims(staticPodRetry) && s.hasPrevious(p) && !p.started() && p.shape.NeedsDevices() && p.overbooks &&
+			(s.model.Restarted || p.waiting)
+	}},
+	{name: "the node has lost its label while it was not running", allows: rejection, ending: regexp.MustCompile(`NodeAffinity`), covers: func(s *state, p *pod) bool {
+		return p.shape.Selective && s.model.LabelDoubt && !p.up()
+	}},
+	// The pod may be what ends the plugin, so a failed call to a second instance is final.
+	{name: "its plugin has failed it twice", allows: rejection, ending: forAFailedCall, covers: func(_ *state, p *pod) bool {
+		return p.mishaps > 1 && !p.runs()
+	}},
+	// The plugin is asked once, and never for a pod that has a sandbox when the kubelet starts.
+	{name: "its plugin's new answer was missed or lost", allows: keepsOldAnswer, covers: func(_ *state, p *pod) bool { return p.answer == answerMissed }},
 }
 
 // uncured are the defects of stock that the patched kubelet has too.
@@ -104,12 +132,6 @@ var uncured = []*excuse{
 				slices.ContainsFunc(s.pods, func(other *pod) bool { return other != p && other.forgotten && other.shape.Needs(resource) > 0 })
 		})
 	}},
-	// Without plugin-call-retry one failed call is final, and with it a second death of the plugin.
-	{name: "its plugin died during the allocation", allows: rejection, ending: regexp.MustCompile(`rpc error|[dD]evice [pP]lugin`), covers: func(s *state, p *pod) bool {
-		return !p.runs() && slices.ContainsFunc(plan.Plugins, func(resource string) bool {
-			return p.shape.Needs(resource) > 0 && s.model.Supplies[resource].JustKilled
-		})
-	}},
 	// A static pod comes first at each start, and counts for a moment even if it is rejected again.
 	{name: "it has grown into the memory of a static pod that lacks devices", allows: rejection, ending: regexp.MustCompile(`OutOfmemory`), covers: func(s *state, p *pod) bool {
 		return p.oversized && s.model.RolledBack && s.model.Restarted && slices.ContainsFunc(s.pods, func(static *pod) bool {
@@ -118,8 +140,10 @@ var uncured = []*excuse{
 	}},
 	// What deleted pods held is freed only once the API server has answered, and static
 	// pods come before that: https://github.com/kubernetes/kubernetes/issues/138391
+	// Only one that finds its previous version waits.
 	{name: "a new static pod meets stale holders", allows: ends, ending: forWhatIsTaken, covers: func(s *state, p *pod) bool {
-		return p.shape.Static && !p.started() && (p.shape.NeedsDevices() || p.pinned()) && s.model.Restarted
+		retried := p.successor && s.claims(staticPodRetry) && !s.model.RolledBack
+		return p.shape.Static && !p.started() && (p.shape.NeedsDevices() || p.pinned()) && s.model.Restarted && !retried
 	}},
 	{name: "a new static pod waits behind stale holders", allows: waits | stalls, covers: func(s *state, p *pod) bool {
 		return p.shape.Static && !p.started() && p.shape.NeedsDevices() && s.model.APIUnseen && p.waiting &&
@@ -137,6 +161,11 @@ var cured = []*excuse{
 		patched := len(s.fixes) > 0 // on a branch that cannot carry the cure
 		return s.inDoubt(p) && (s.model.RolledBack || !s.podsWait && (patched || !p.hasRun))
 	}},
+	{name: "its plugin died during the allocation", allows: rejection, ending: forAFailedCall, covers: func(s *state, p *pod) bool {
+		return (s.model.RolledBack || !s.claims(pluginCallRetry)) && !p.runs() &&
+			s.anySupply(p, func(supply *plan.Supply) bool { return supply.JustKilled })
+	}},
+	{name: "stock keeps the plugin's answer over a reboot", allows: keepsOldAnswer, covers: func(_ *state, p *pod) bool { return p.answer == answerUnasked }},
 	{name: "stock frees stale holders too late", allows: ends, ending: forWhatIsTaken, covers: func(s *state, p *pod) bool {
 		return s.model.RolledBack && s.model.Restarted && !p.started() && p.pinned()
 	}},
@@ -149,6 +178,32 @@ var cured = []*excuse{
 }
 
 var excuses = slices.Concat(intended, uncured, cured)
+
+// overlapMinor is the oldest minor whose stock kubelet tells two instances of a plugin apart.
+const overlapMinor = 37
+
+// cureFor names the fix without which a step's fault is left out, or is empty.
+func cureFor(s plan.Step, minor int) string {
+	switch {
+	case s.Kind == plan.RemoveLabel:
+		return "running-pod-readmission"
+	case s.Kind == plan.RebootWithNewMemory:
+		return machineChanged
+	case s.Kind == plan.RebootWithNewPaths:
+		return "stale-allocate-answer"
+	case s.Kind == plan.CutPower && s.Lost: // every kubelet starts without a file
+		return ""
+	case s.Kind == plan.CutPower && s.Subject == plan.AllocationState:
+		return "allocation-state-damaged"
+	case s.Kind == plan.CutPower:
+		return "pinning-state-damaged"
+	case s.Kind == plan.ReplacePlugin && minor < overlapMinor:
+		return "plugin-overlap"
+	case s.Kind == plan.FailAllocate:
+		return pluginCallRetry
+	}
+	return ""
+}
 
 // crashExcuse allows a kubelet to end by itself. The soak then does what an operator would.
 type crashExcuse struct {
@@ -163,13 +218,14 @@ var crashExcuses = []crashExcuse{
 	{
 		name: "a kill has torn the memory state", message: regexp.MustCompile(`expected machine state is different`),
 		covers: func(s *state) bool {
-			return s.stockRanLately || s.model.Restarted && !slices.Contains(s.fixes, "memory-checkpoint-atomic")
+			return s.stockRanLately || s.model.Restarted && !s.claims("memory-checkpoint-atomic") && s.step != plan.RebootWithNewMemory
 		},
 		remove: node.KubeletDir + "/memory_manager_state",
 	},
 	{
 		name: "a kill has torn stock's CPU state", message: regexp.MustCompile(`doesn't match with CPUs in state`),
-		covers: func(s *state) bool { return s.stockRanLately }, remove: node.KubeletDir + "/cpu_manager_state",
+		covers: func(s *state) bool { return s.stockRanLately && (s.model.RolledBack || !s.claims(machineChanged)) },
+		remove: node.KubeletDir + "/cpu_manager_state",
 	},
 	{
 		name: "stock panics on a device that has vanished", message: regexp.MustCompile(`nil pointer dereference`),

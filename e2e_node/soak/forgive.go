@@ -17,6 +17,9 @@ func (s *state) grantExcuses() {
 		}
 		p.exposed = p.exposed || s.stockMetLoss && p.shape.NeedsDevices()
 		p.forgotten = p.forgotten || p.exposed
+		if p.answer == answerDue {
+			p.answer = s.renewal(p)
+		}
 	}
 	for _, p := range s.pods {
 		p.excuses = slices.DeleteFunc(p.excuses, func(e *excuse) bool { return e.allows&lingering == 0 })
@@ -26,6 +29,34 @@ func (s *state) grantExcuses() {
 			}
 		}
 	}
+}
+
+// renewal returns what has become of an answer that was due.
+func (s *state) renewal(p *pod) answer {
+	switch {
+	case s.model.RolledBack:
+		return answerUnasked
+	case p.admissible && s.anySupply(p, func(supply *plan.Supply) bool { return supply.Away || supply.JustKilled || supply.Flaky }):
+		return answerMissed
+	case p.up():
+		return answerFresh
+	}
+	return answerDue
+}
+
+// soften takes the fault out of a step if the series does not carry its cure.
+// A kubelet that claims no fix at all gets every fault: that is how stock is shown red.
+func (s *state) soften(step plan.Step) plan.Step {
+	fix := cureFor(step, s.model.Target.Minor)
+	if fix == "" || len(s.fixes) == 0 || s.claims(fix) {
+		return step
+	}
+	log.Printf("the step's fault is left out: the kubelet lacks %s", fix)
+	s.excused["a fault was left out for want of "+fix]++
+	if step.Kind.Reboots() {
+		return plan.Step{Kind: plan.Reboot, HoldBack: step.HoldBack, Pause: step.Pause}
+	}
+	return plan.Step{Pause: step.Pause}
 }
 
 // excuse reports whether the pod may show a symptom that it does show.
@@ -79,7 +110,7 @@ func (s *state) settle() (retired []*pod) {
 	for _, p := range s.pods {
 		p.excuses, p.gone = nil, p.fate != wanted && !s.model.StopsFail
 		if p.up() {
-			p.overbooks, p.interrupted = false, false
+			p.overbooks, p.interrupted, p.unpinned, p.mishaps = false, false, false, 0
 		}
 	}
 	s.grantExcuses()

@@ -17,6 +17,7 @@ const (
 	podsRun        = "a pod that fits runs"
 	noVainWait     = "no pod waits for what is there or cannot come"
 	notHeldUp      = "a pod that needs no device is never held up by one that does"
+	noEmptyList    = "pod-resources never lists nothing while pods run"
 	noCrash        = "the kubelet never crashes"
 )
 
@@ -49,7 +50,7 @@ type check func(*state) *violation
 
 var (
 	// always hold at every look.
-	always = []check{noPodEnds, noContainerIsKilled, resourcesAreKept, holdersAreDistinct, waitsHaveANeed}
+	always = []check{noPodEnds, noContainerIsKilled, resourcesAreKept, answersAreFresh, holdersAreDistinct, waitsHaveANeed}
 	// eventually hold once the kubelet and the runtime have caught up.
 	eventually = []check{resourcesAreOffered, deletedPodsAreGone, waitsEnd, wantedPodsRun, sharedPoolIsRight}
 	// finally are like eventually, but need the pod-resources API, which costs more to ask.
@@ -118,6 +119,18 @@ func resourcesAreKept(s *state) *violation {
 	return nil
 }
 
+func answersAreFresh(s *state) *violation {
+	for _, h := range s.holders() {
+		for resource, dir := range h.now.paths {
+			due := h.pod.fate == wanted && h.now.started.After(h.pod.downSince)
+			if due && dir != s.paths[resource] && !s.excuse(h.pod, keepsOldAnswer) {
+				return violated(keepsResources, "%s has its %s in %q, and since the boot that is in %q", h, resource, dir, s.paths[resource])
+			}
+		}
+	}
+	return nil
+}
+
 func holdersAreDistinct(s *state) *violation {
 	holders := s.holders()
 	for i, a := range holders {
@@ -156,7 +169,7 @@ func waitsHaveANeed(s *state) *violation {
 		runs := slices.ContainsFunc(p.containers, func(c *container) bool { return c.protected != "" })
 		switch {
 		case !p.alive() || !p.waiting:
-		case !p.shape.NeedsDevices() && p.shape.Needs(plan.Licence) == 0 && !s.excuse(p, waits):
+		case !p.shape.NeedsDevices() && p.shape.Needs(plan.Licence) == 0 && !s.excuse(p, waitsForNoDevice):
 			return violated(notHeldUp, "%v needs no device, and is %s", p, p.status)
 		// Stock leaves the reason of an earlier wait in the status for a while.
 		case runs && !s.stockRanLately:
@@ -262,6 +275,17 @@ func listingIsTrue(s *state) *violation {
 	return nil
 }
 
+// judgeEmptyList is for a new kubelet that has just listed no pod.
+func (s *state) judgeEmptyList() *violation {
+	for _, p := range s.pods {
+		mayEnd := slices.ContainsFunc(p.excuses, func(e *excuse) bool { return e.allows&ends != 0 })
+		if p.alive() && p.up() && !mayEnd {
+			return violated(noEmptyList, "%v runs, and a new kubelet lists no pod", p)
+		}
+	}
+	return nil
+}
+
 // listsSidecarsMinor is the oldest minor whose pod-resources API lists sidecars.
 const listsSidecarsMinor = 30
 
@@ -280,7 +304,8 @@ func sharedPoolIsRight(s *state) *violation {
 			return violated(nothingLeaks, "no pod has an exclusive CPU, and %s has only cpuset %s of %s", shared, shared.now.cpus, s.allCPUs)
 		}
 		for _, owner := range holders {
-			if owner.pod.pinned() && owner.pod.alive() && !owner.now.cpus.Intersection(shared.now.cpus).IsEmpty() && !s.excuse(shared.pod, keepsOldPool) {
+			pinned := owner.pod.pinned() && (owner.running || !owner.pod.unpinned)
+			if pinned && owner.pod.alive() && !owner.now.cpus.Intersection(shared.now.cpus).IsEmpty() && !s.excuse(shared.pod, keepsOldPool) {
 				return violated(oneHolder, "%s has exclusive CPU %s, and %s has cpuset %s", owner, owner.now.cpus, shared, shared.now.cpus)
 			}
 		}

@@ -102,6 +102,28 @@ func TestInvariants(t *testing.T) {
 		s.device.forgotten = lost
 		s.create("new", oneGPU).ending = "Failed OutOf" + resourcePrefix + plan.GPU
 	}
+	startsWithOldPath := func(s *scene, meanwhile plan.Kind) {
+		s.paths[plan.GPU], s.device.answer = "new/", answerDue
+		c := crash(s.device)
+		s.take(meanwhile, plan.GPU)
+		s.grantExcuses()
+		c.running, c.protected = true, c.now.instance
+		c.now.started, c.now.paths = s.now.Add(time.Second), map[string]string{plan.GPU: ""}
+	}
+	losesLabel := func(s *scene, p *pod) {
+		s.take(plan.RemoveLabel, "")
+		p.shape.Selective, p.ending = true, "Failed NodeAffinity"
+	}
+	callFails := func(s *scene, mishaps int, fixes ...string) {
+		s.take(plan.ReplacePlugin, plan.GPU)
+		p := s.create("new", oneGPU)
+		s.fixes, p.mishaps, p.ending = fixes, mishaps, "Failed UnexpectedAdmissionError rpc error"
+	}
+	staticIsRefused := func(s *scene, successor bool, fixes ...string) {
+		s.take(plan.RestartKubelet, "")
+		p := s.create("new", plan.Shape{Static: true, CPU: plan.Exclusive})
+		s.fixes, p.successor, p.ending = fixes, successor, "Failed UnexpectedAdmissionError not enough cpus"
+	}
 	for name, test := range map[string]struct {
 		change          func(*scene)
 		invariant, seen string
@@ -139,6 +161,24 @@ func TestInvariants(t *testing.T) {
 		"failed by a roll for another reason": {
 			func(s *scene) { s.take(plan.RollToStock, ""); s.device.ending = "Failed OutOfmemory" }, keepsRunning, "was running",
 		},
+
+		"old path":                     {func(s *scene) { startsWithOldPath(s, plan.Rest) }, keepsResources, `is in "new/"`},
+		"old path after a failed call": {change: func(s *scene) { startsWithOldPath(s, plan.FailAllocate) }},
+		"old path on stock":            {change: func(s *scene) { startsWithOldPath(s, plan.RollToStock) }},
+		"CPU shared after a power cut": {change: func(s *scene) {
+			crash(s.pinned).backingOff, s.pinned.unpinned, s.shared.main().now.cpus = true, true, s.allCPUs
+		}},
+
+		"killed for a label":  {func(s *scene) { losesLabel(s, s.shared) }, keepsRunning, "NodeAffinity"},
+		"refused for a label": {change: func(s *scene) { losesLabel(s, s.create("new", plan.Shape{})) }},
+
+		"one failed call":              {func(s *scene) { callFails(s, 1, pluginCallRetry) }, podsRun, "rpc error"},
+		"one failed call with no cure": {change: func(s *scene) { callFails(s, 1) }},
+		"two failed calls":             {change: func(s *scene) { callFails(s, 2, pluginCallRetry) }},
+
+		"successor refused":              {func(s *scene) { staticIsRefused(s, true, staticPodRetry) }, podsRun, "not enough cpus"},
+		"successor refused with no cure": {change: func(s *scene) { staticIsRefused(s, true) }},
+		"new static pod refused":         {change: func(s *scene) { staticIsRefused(s, false, staticPodRetry) }},
 
 		"stopped":           {func(s *scene) { s.shared.main().running = false }, keepsRunning, "was stopped"},
 		"stopped by a roll": {func(s *scene) { s.take(plan.RollToStock, ""); s.shared.main().running = false }, keepsRunning, "was stopped"},
@@ -220,6 +260,39 @@ func TestInvariants(t *testing.T) {
 				t.Errorf("got %q, want %q with %q", got, test.invariant, test.seen)
 			}
 		})
+	}
+}
+
+func TestAnEmptyListIsWrongOnlyWhileAPodRuns(t *testing.T) {
+	s := newScene()
+	if v := s.judgeEmptyList(); v == nil || v.invariant != noEmptyList {
+		t.Errorf("with running pods, got %v", v)
+	}
+	remove(s.device)
+	crash(s.pinned)
+	crash(s.shared)
+	if v := s.judgeEmptyList(); v != nil {
+		t.Errorf("with none, got %v", v)
+	}
+}
+
+func TestAFaultIsLeftOutOnlyWhereTheSeriesLacksItsCure(t *testing.T) {
+	cut := plan.Step{Kind: plan.CutPower, Subject: plan.CPUState, HoldBack: plan.All}
+	label := plan.Step{Kind: plan.RemoveLabel, Pause: time.Second}
+	for _, test := range []struct {
+		fixes      []string
+		step, want plan.Step
+	}{
+		{nil, cut, cut},
+		{[]string{"pinning-state-damaged"}, cut, cut},
+		{[]string{"cpu-restart"}, cut, plan.Step{Kind: plan.Reboot, HoldBack: plan.All}},
+		{[]string{"cpu-restart"}, label, plan.Step{Pause: time.Second}},
+	} {
+		s := newScene()
+		s.fixes = test.fixes
+		if got := s.soften(test.step); got != test.want {
+			t.Errorf("with %v, %q becomes %q, want %q", test.fixes, test.step, got, test.want)
+		}
 	}
 }
 

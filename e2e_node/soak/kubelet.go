@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
 	"github.com/kubequilt/kubequilt/e2e_node/node"
 	"github.com/kubequilt/kubequilt/e2e_node/soak/plan"
 )
@@ -18,6 +19,8 @@ const (
 	headStart = time.Second
 	// exitLag is how long after a failed call a dying kubelet may still seem alive.
 	exitLag = 3 * time.Second
+	// firstAnswer is how long a new kubelet gets to list its pods. It is short, so that the next step can still meet the start.
+	firstAnswer = 100 * time.Millisecond
 )
 
 // abort is the panic with which the node ends what it cannot serve.
@@ -59,6 +62,11 @@ func (p *player) endKubelet() *violation {
 	p.node.KillKubelet()
 	for _, pod := range p.state.pods {
 		pod.interrupted = pod.interrupted || !pod.up()
+		// The next kubelet may no longer find its previous version, and may find a sandbox that had no answer yet.
+		pod.successor = false
+		if pod.answer == answerDue && pod.admissible {
+			pod.answer = answerMissed
+		}
 		// Stock may have rejected it and freed its devices, with no time to say so or to stop it.
 		pod.forgotten = pod.forgotten || p.runsStock && p.needsProbe && pod.shape.NeedsDevices() && pod.started()
 	}
@@ -71,10 +79,14 @@ func (p *player) startKubelet(beforeRuntime bool) {
 	p.needsProbe = true
 	s.stockRanLately = s.stockRanLately || p.runsStock
 	s.stockMetLoss = s.stockMetLoss || p.runsStock && s.model.CheckpointLost
-	// Each kubelet judges a static pod anew.
+	// Each kubelet judges a static pod anew, and counts failed calls anew.
 	p.readWarnings()
 	s.forgive()
+	for _, plugin := range p.plugins {
+		plugin.FailOnce(deviceplugin.Allocate, nil)
+	}
 	for _, pod := range s.pods {
+		pod.mishaps = 0
 		if pod.shape.Static && pod.writtenOff {
 			pod.forgotten = pod.runs() && pod.shape.NeedsDevices()
 			pod.ending, pod.writtenOff, pod.downSince = "", false, time.Now()

@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -105,8 +106,13 @@ func (p *player) lookInside(pod *pod) {
 		cpus, err := cpuset.Parse(view.CPUs)
 		p.node.Must(err)
 		c.now, c.terminating = holding{instance: view.Instance, devices: map[string][]string{}, cpus: cpus}, view.Terminating
-		for resource, ids := range view.Devices {
-			c.now.devices[strings.TrimPrefix(resource, resourcePrefix)] = ids
+		c.now.started, c.now.paths = view.Started, map[string]string{}
+		for name, files := range view.Devices {
+			resource := strings.TrimPrefix(name, resourcePrefix)
+			for _, file := range files {
+				dir, id := path.Split(file)
+				c.now.paths[resource], c.now.devices[resource] = dir, append(c.now.devices[resource], id)
+			}
 		}
 		pod.hasRun = true
 		if c.protected == "" && c.running && !c.terminating && c.name != initContainer && c.reportedID != "" && handle.RunsAs(c.reportedID) {

@@ -34,6 +34,7 @@ type player struct {
 	allocatableMemory int
 	numaNode          int64 // of the exclusive CPU and the devices
 	renumberings      int
+	uncoverMemory     func() error // nil while the machine shows its real memory
 	// runsStock differs from the model's RolledBack once stock has crashed with an excuse.
 	runsStock    bool
 	snapshot     snapshot
@@ -49,6 +50,7 @@ type player struct {
 
 // play takes one step, and checks the invariants until the next is due.
 func (p *player) play(s plan.Step) (*violation, error) {
+	s = p.state.soften(s)
 	protected := p.state.protectedInstances()
 	p.state.step = s.Kind
 	if v, err := p.guard(func() *violation { return p.act(s) }); v != nil || err != nil {

@@ -51,6 +51,11 @@ func partsOf(shape plan.Shape) []part {
 // misplaced is a node selector that the node does not match.
 var misplaced = node.Tweak(func(pod *v1.Pod) { pod.Spec.NodeSelector = map[string]string{resourcePrefix + "no-such-label": "true"} })
 
+// The label that selective pods need of the Node.
+const poolLabel, poolName = resourcePrefix + "pool", "soak"
+
+var selective = node.Tweak(func(pod *v1.Pod) { pod.Spec.NodeSelector = map[string]string{poolLabel: poolName} })
+
 func (p *player) podOptions(shape plan.Shape) []node.PodOption {
 	// A container that has only just started has no handler yet, and as PID 1 it
 	// then ignores SIGTERM. It lasts until the grace period ends.
@@ -87,6 +92,9 @@ func (p *player) podOptions(shape plan.Shape) []node.PodOption {
 	}
 	if shape.Misplaced {
 		options = append(options, misplaced)
+	}
+	if shape.Selective {
+		options = append(options, selective)
 	}
 	return options
 }

@@ -2,6 +2,7 @@ package soak
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,6 +25,7 @@ func newPlayer(n *node.Node, target plan.Target, podsWait bool, fixes []string) 
 		state: state{
 			model: plan.NewModel(target), podsWait: podsWait, fixes: fixes,
 			devices: map[string][]deviceplugin.Device{}, offered: map[string]int{}, excused: map[string]int{},
+			paths: map[string]string{},
 		},
 	}
 }
@@ -33,6 +35,7 @@ func (p *player) setUp(ctx context.Context, setup plan.Setup) {
 	p.node.Reset()
 	p.readCPUs()
 	p.state.model.Setup = setup
+	p.node.SetLabel(poolLabel, poolName)
 	p.watch, p.relay = p.node.Watch(ctx), p.node.StartAPIRelay()
 	if setup.RuntimeProxy {
 		p.proxy = p.node.StartRuntimeProxy()
@@ -72,13 +75,14 @@ func (p *player) readCPUs() {
 	}
 }
 
-// tearDown frees the addresses that the next player needs.
+// tearDown frees the addresses that the next player needs, and gives it the real machine.
 func (p *player) tearDown() error {
 	if p.relay != nil {
 		p.relay.Cut()
 	}
+	err := p.restoreMemory()
 	if p.proxy != nil {
-		return p.proxy.Stop()
+		err = errors.Join(err, p.proxy.Stop())
 	}
-	return nil
+	return err
 }

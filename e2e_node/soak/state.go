@@ -23,6 +23,8 @@ type state struct {
 	// By resource: what its plugin lists, and what the Node offers.
 	devices map[string][]deviceplugin.Device
 	offered map[string]int
+	// paths has, by resource, the directory in which its plugin hands devices over since the last boot.
+	paths map[string]string
 	// unregistered are the plugins that no kubelet is connected to.
 	unregistered []string
 
@@ -45,6 +47,18 @@ const (
 	deleted
 	// removed is a forced deletion, or that of a static pod: the kubelet forgets the pod before it has stopped.
 	removed
+)
+
+// answer is what has become of the plugins' answers to Allocate, which a kubelet must ask for again after a reboot.
+type answer int
+
+const (
+	answerFresh answer = iota
+	answerDue
+	// answerMissed means that the one chance to ask may have been lost, or its result.
+	answerMissed
+	// answerUnasked means that stock may have started the pod.
+	answerUnasked
 )
 
 type pod struct {
@@ -73,6 +87,13 @@ type pod struct {
 	// interrupted means that it may have a dead sandbox, which must be stopped before it starts.
 	interrupted bool
 	crashed     bool
+	// unpinned means that it may have lost its exclusive CPU while it was down, which is then shared until it is admitted again.
+	unpinned bool
+	// successor means that the first kubelet to see this static pod finds its previous version in the runtime.
+	successor bool
+	// mishaps counts the steps that may have failed a call of the running kubelet for its devices.
+	mishaps int
+	answer  answer
 
 	// What was seen.
 	known     bool // to the API server, or to the kubelet if it is static
@@ -109,7 +130,9 @@ type container struct {
 // holding is what one instance of a container has. It is empty before the first start.
 type holding struct {
 	instance string
+	started  time.Time
 	devices  map[string][]string // sorted IDs, by resource
+	paths    map[string]string   // the directory of those devices, by resource
 	cpus     cpuset.CPUSet
 	memory   bool // the memory manager lists some
 }
@@ -197,6 +220,14 @@ func (s *state) holders() []held {
 		}
 	}
 	return all
+}
+
+// claims reports whether the tested kubelet is known to carry a fix.
+func (s *state) claims(fix string) bool { return slices.Contains(s.fixes, fix) }
+
+// hasPrevious reports whether the pod has replaced a version that is not long gone.
+func (s *state) hasPrevious(p *pod) bool {
+	return p.shape.Static && slices.ContainsFunc(s.pods, func(old *pod) bool { return old != p && old.manifest == p.manifest })
 }
 
 func (s *state) pod(name string) *pod {

@@ -36,7 +36,9 @@ type Model struct {
 	CheckpointLost bool
 	// Renumbered means that some devices have had other IDs.
 	Renumbered bool
-	Supplies   map[string]*Supply
+	// LabelGone means that the Node lacks the label that selective pods need, and LabelDoubt that the kubelet may think so.
+	LabelGone, LabelDoubt bool
+	Supplies              map[string]*Supply
 
 	begun bool
 	// busy means that the runtime may be starting or stopping a container.
@@ -55,8 +57,10 @@ type Supply struct {
 	Doubt bool
 	// KnownAway means that the kubelet cannot have missed that it is Away.
 	KnownAway bool
-	// JustKilled means that its plugin was killed since the node last caught up.
+	// JustKilled means that an instance of its plugin was killed since the node last caught up.
 	JustKilled bool
+	// Flaky means that a call of the running kubelet to its plugin has failed, or that the next will.
+	Flaky bool
 }
 
 // Well reports whether all of the resource is there.
@@ -124,14 +128,36 @@ func (m *Model) fits(s Shape) bool {
 	return s.milliCPU()+m.booked(s, Shape.milliCPU) <= 1000 && (m.HasMemoryFor(s) || s.Preempts() && s.Memory+unmovable <= memoryRoom)
 }
 
-// Allows reports whether the step can be taken now.
+// fitsInPlaceOf is fits for the next version of a static pod. One that is written
+// while the kubelet is down may need what the previous version holds.
+func (m *Model) fitsInPlaceOf(old int, s Shape) bool {
+	after := *m
+	if m.KubeletDown {
+		after.pods = slices.Delete(slices.Clone(m.pods), old, old+1)
+	}
+	return after.fits(s)
+}
+
+// canLose reports whether the kubelet has this state, and every pod can come back without it.
+func (m *Model) canLose(state string) bool {
+	switch state {
+	case MemoryState:
+		return m.Setup.MemoryPolicy != ""
+	case AllocationState: // a pod may then be admitted by its spec, even if that is a resize that does not fit
+		return m.Target.Minor >= resizeMinor && m.booked(Shape{Static: true}, func(s Shape) int { return s.Memory }) <= memoryRoom
+	}
+	return state == CPUState
+}
+
+// Allows reports whether the step can be taken now. Stock is kept from the faults
+// that would only end it, or its pods, in a known way.
 func (m *Model) Allows(s Step) bool {
 	switch s.Kind {
 	case SetUp:
 		return !m.begun && (s.Setup.MemoryPolicy == "" || m.Target.Minor >= memoryPolicyMinor)
 	case CreatePod, ReplacePod, DeletePod, ForceDeletePod, ResizePod, CrashContainer:
 		return m.allowsOnPod(s)
-	case KillPlugin, StartPlugin, DelayPlugin, MarkUnhealthy, MarkHealthy, Withdraw, Advertise:
+	case KillPlugin, StartPlugin, DelayPlugin, ReplacePlugin, FailAllocate, MarkUnhealthy, MarkHealthy, Withdraw, Advertise:
 		return m.allowsOnResource(s)
 	case KillKubelet:
 		return !m.KubeletDown
@@ -142,13 +168,23 @@ func (m *Model) Allows(s Step) bool {
 	case RestartKubelet, Rest:
 		return m.Up()
 	case RollToStock:
-		return !m.RuntimeDown && !m.RolledBack && m.Target.HasStock
+		return !m.RuntimeDown && !m.RolledBack && m.Target.HasStock && !m.LabelGone
 	case RollToTested:
 		return !m.RuntimeDown && m.RolledBack
 	case Reboot:
 		return true
 	case RebootWithNewIDs:
 		return slices.Contains(Plugins, s.Subject)
+	case RebootWithNewPaths:
+		return !m.RolledBack && slices.Contains(Plugins, s.Subject)
+	case RebootWithNewMemory:
+		return !m.RolledBack && m.Setup.MemoryPolicy != ""
+	case CutPower:
+		return !m.RolledBack && m.canLose(s.Subject)
+	case RemoveLabel:
+		return !m.RolledBack && !m.LabelGone && slices.ContainsFunc(m.pods, func(p modelPod) bool { return p.shape.Selective })
+	case RestoreLabel:
+		return m.LabelGone
 	case StartEarly, StartRuntime:
 		return m.RuntimeDown
 	case StopRuntime:
@@ -172,9 +208,9 @@ func (m *Model) allowsOnPod(s Step) bool {
 	i := m.find(s.Subject)
 	switch old := m.find(s.Replaces); {
 	case s.Kind == CreatePod:
-		return i < 0 && len(m.pods) < maxPods && s.Shape.sound(m.Target.Minor) && m.fits(s.Shape)
+		return i < 0 && len(m.pods) < maxPods && s.Shape.sound(m.Target.Minor) && m.fits(s.Shape) && (!s.Shape.Selective || !m.LabelGone)
 	case s.Kind == ReplacePod:
-		return i < 0 && old >= 0 && m.pods[old].shape.Static && s.Shape.Static && s.Shape.sound(m.Target.Minor) && m.fits(s.Shape)
+		return i < 0 && old >= 0 && m.pods[old].shape.Static && s.Shape.Static && s.Shape.sound(m.Target.Minor) && m.fitsInPlaceOf(old, s.Shape)
 	case i < 0:
 		return false
 	}
@@ -201,6 +237,10 @@ func (m *Model) allowsOnResource(s Step) bool {
 	switch s.Kind {
 	case KillPlugin:
 		return !supply.Away
+	case ReplacePlugin:
+		return !supply.Away && !m.KubeletDown && !m.RolledBack
+	case FailAllocate: // a pod that a new kubelet finds running cannot wait for another call
+		return !m.Restarted && !m.RolledBack
 	case Withdraw: // an operator takes away only what is not in use
 		return !supply.Away && m.booked(Shape{Static: true}, func(s Shape) int { return s.Needs(Licence) }) == 0
 	case StartPlugin, Advertise:
@@ -235,6 +275,16 @@ func (m *Model) Act(s Step) {
 		m.CheckpointLost = m.CheckpointLost || s.Kind == DamageCheckpoint && s.Subject != Stale
 	case RebootWithNewIDs:
 		m.Renumbered = true
+	case CutPower:
+		for i := range m.pods { // no resize may come before the new record
+			m.pods[i].settled = m.pods[i].settled && s.Subject != AllocationState
+		}
+	case RemoveLabel, RestoreLabel:
+		m.LabelGone, m.LabelDoubt = s.Kind == RemoveLabel, true
+	case ReplacePlugin:
+		supply.Doubt, supply.JustKilled = true, true
+	case FailAllocate:
+		supply.Flaky = true
 	case RollToStock, RollToTested:
 		m.RolledBack = s.Kind == RollToStock
 	case StopRuntime, StartRuntime:
@@ -258,7 +308,7 @@ func (m *Model) Act(s Step) {
 		for _, resource := range Plugins {
 			supply := m.Supplies[resource]
 			supply.Away = supply.Away || s.HoldsBack(resource)
-			supply.KnownAway = supply.Away
+			supply.KnownAway, supply.Flaky = supply.Away, false
 		}
 	}
 	m.busy = m.busy || m.Up()
@@ -300,6 +350,7 @@ func (m *Model) Settle() bool {
 		supply.Doubt = !supply.Well() || resource == Licence && supply.Doubt && m.APIWasAway
 		supply.KnownAway, supply.JustKilled = supply.Away, false
 	}
+	m.LabelDoubt = m.LabelGone || m.LabelDoubt && m.APIWasAway
 	m.CheckpointLost = m.CheckpointLost && (m.Supplies[GPU].Away || m.Supplies[NIC].Away)
 	return true
 }
@@ -313,7 +364,7 @@ func (m *Model) play(s Step) {
 
 // mends returns the steps that would each bring back something that is down, in an order that is allowed.
 func (m *Model) mends() []Step {
-	steps := []Step{{Kind: StartRuntime}, {Kind: StartKubelet}, {Kind: RestoreAPI}, {Kind: MendStops}, {Kind: Advertise, Subject: Licence}}
+	steps := []Step{{Kind: StartRuntime}, {Kind: StartKubelet}, {Kind: RestoreAPI}, {Kind: MendStops}, {Kind: RestoreLabel}, {Kind: Advertise, Subject: Licence}}
 	for _, resource := range Plugins {
 		steps = append(steps, Step{Kind: StartPlugin, Subject: resource}, Step{Kind: MarkHealthy, Subject: resource})
 	}

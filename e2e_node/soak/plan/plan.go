@@ -28,11 +28,13 @@ var odds = []struct {
 
 	{RestartKubelet, 7, false}, {StartKubelet, 40, false}, {KillKubelet, 5, true}, {DamageCheckpoint, 6, true},
 	{Reboot, 4, true}, {RebootWithNewIDs, 2, true}, {RollToStock, 3, true}, {RollToTested, 14, false},
+	{RebootWithNewPaths, 3, true}, {RebootWithNewMemory, 3, true}, {CutPower, 5, true},
 
 	{StopRuntime, 6, true}, {StartRuntime, 20, false}, {StartEarly, 20, false},
 	{FailStops, 6, true}, {MendStops, 5, false}, {CutAPI, 4, true}, {RestoreAPI, 8, false},
+	{RemoveLabel, 16, true}, {RestoreLabel, 6, false},
 
-	{KillPlugin, 8, true}, {StartPlugin, 7, false}, {DelayPlugin, 3, true},
+	{KillPlugin, 8, true}, {StartPlugin, 7, false}, {DelayPlugin, 3, true}, {ReplacePlugin, 5, true}, {FailAllocate, 8, true},
 	{MarkUnhealthy, 6, true}, {MarkHealthy, 8, false}, {Withdraw, 6, true}, {Advertise, 8, false},
 	{AwaitTimeouts, 3, true},
 }
@@ -55,6 +57,7 @@ var traits = []struct {
 	{1, func(p *planner, s *Shape) { s.Memory = p.below(4) * memoryUnit }},
 	{3, func(_ *planner, s *Shape) { s.Static = true }},
 	{3, func(_ *planner, s *Shape) { s.Critical = true }},
+	{3, func(_ *planner, s *Shape) { s.Selective = true }},
 	{12, func(_ *planner, s *Shape) { s.Misplaced = true }},
 	{12, func(_ *planner, s *Shape) { s.Main = Capacity[s.Resource] + 1 }},
 }
@@ -142,8 +145,12 @@ func (p *planner) sequel() Step {
 	if len(p.steps) == 0 {
 		return p.setUp()
 	}
+	switch last := p.steps[len(p.steps)-1]; {
+	// Only a new kubelet looks at the label again.
+	case last.Kind == RemoveLabel && p.below(2) == 0:
+		return p.detail(RestartKubelet)
 	// As a controller does, replace a pod that is gone, so that the two compete.
-	if last := p.steps[len(p.steps)-1]; last.Kind == ForceDeletePod && p.below(3) > 0 {
+	case last.Kind == ForceDeletePod && p.below(3) > 0:
 		created := slices.IndexFunc(p.steps, func(s Step) bool { return s.Subject == last.Subject })
 		return Step{Kind: CreatePod, Subject: podName(len(p.steps)), Shape: p.steps[created].Shape}
 	}
@@ -190,7 +197,11 @@ func (p *planner) detail(k Kind) Step {
 		s.Subject = p.somePod()
 	case DamageCheckpoint:
 		s.Subject = pick(p, []string{Stale, Stale, Empty, Missing})
-	case RebootWithNewIDs, KillPlugin, StartPlugin, MarkHealthy:
+	case CutPower:
+		s.Subject, s.Lost = pick(p, []string{CPUState, MemoryState, AllocationState}), p.below(3) == 0
+	case ReplacePlugin:
+		s.Subject, s.NewEnds = p.somePlugin(), p.below(2) == 0
+	case RebootWithNewIDs, RebootWithNewPaths, KillPlugin, StartPlugin, FailAllocate, MarkHealthy:
 		s.Subject = p.somePlugin()
 	case DelayPlugin:
 		s.Subject, s.Delay = p.somePlugin(), time.Duration(p.below(4))*500*time.Millisecond

@@ -68,7 +68,7 @@ func TestEveryFaultIsMended(t *testing.T) {
 		for i, s := range steps {
 			m.play(s)
 			for fault, lasts := range map[string]bool{
-				"runtime": m.RuntimeDown, "API server": m.APIAway, "sandbox stops": m.StopsFail, "stock": m.RolledBack,
+				"runtime": m.RuntimeDown, "API server": m.APIAway, "sandbox stops": m.StopsFail, "stock": m.RolledBack, "label": m.LabelGone,
 				"kubelet": m.KubeletDown && !m.RuntimeDown, "gpu": m.Supplies[GPU].Away, "nic health": m.Supplies[NIC].Unhealthy,
 			} {
 				if age[fault]++; !lasts {
@@ -87,7 +87,8 @@ func TestEverythingOccurs(t *testing.T) {
 	for seed := range uint64(10) {
 		text.WriteString(strings.Join(Lines(Random(newest, seed, 200)), " \n"))
 	}
-	want := slices.Concat(optionOrder, []string{"main=0", "main=7", "resource=nic", "resource=licence", Stale, Empty, Missing, Exclusive, Fraction})
+	want := slices.Concat(optionOrder, []string{"main=0", "main=7", "resource=nic", "resource=licence", Stale, Empty, Missing, Exclusive, Fraction},
+		[]string{CPUState, MemoryState, AllocationState})
 	for _, o := range odds {
 		want = append(want, "\n"+string(o.kind)+" ")
 	}
@@ -105,6 +106,28 @@ func TestAnOldKubeletGetsOnlyWhatItHas(t *testing.T) {
 				t.Fatalf("seed %d has %s", seed, s)
 			}
 		}
+	}
+}
+
+func TestStockIsKeptFromWhatOnlyTheSeriesCures(t *testing.T) {
+	cured := []Kind{RebootWithNewPaths, RebootWithNewMemory, CutPower, ReplacePlugin, FailAllocate}
+	for seed := range uint64(testSeeds) {
+		m := NewModel(newest)
+		for i, s := range Random(newest, seed, testSteps) {
+			if m.play(s); m.RolledBack && (m.LabelGone || slices.Contains(cured, s.Kind)) {
+				t.Fatalf("seed %d, step %d: stock gets %s", seed, i+1, s)
+			}
+		}
+	}
+}
+
+func TestAStaticPodTakesItsPreviousVersionsShareOnlyOverARestart(t *testing.T) {
+	const create, replace = "create-pod a static cpu=exclusive", "replace-static-pod b replaces=a static cpu=exclusive"
+	if _, err := Parse(newest, []string{create, "kill-kubelet", replace}); err != nil {
+		t.Error(err)
+	}
+	if _, err := Parse(newest, []string{create, replace}); err == nil {
+		t.Error("a running kubelet gets a version that does not fit beside the previous one")
 	}
 }
 
@@ -134,6 +157,8 @@ func TestParse(t *testing.T) {
 		"mark-unhealthy gpu device=-1": "from 0 to 100",
 		"mark-unhealthy gpu device=7":  "cannot be done",
 		"reboot then-after=5h":         "durations",
+		"cut-power disk":               "cannot be done",
+		"cut-power memory-state":       "cannot be done",
 		"fail-sandbox-stops":           "cannot be done",
 		"create-pod a\ndelete-pod a\ncreate-pod a": "an earlier pod has that name",
 	} {

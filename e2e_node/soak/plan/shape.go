@@ -47,6 +47,8 @@ type Shape struct {
 	Static, Critical bool
 	// Misplaced gives the pod a node selector that the node does not match.
 	Misplaced bool
+	// Selective gives it one for the label that RemoveLabel takes away.
+	Selective bool
 }
 
 // Everything takes all that the node has.
@@ -105,6 +107,8 @@ func (s Shape) sound(minor int) bool {
 		s.CPU != "" && s.Memory > 0,
 		s.Memory > memoryRoom,
 		s.Excessive() && (s.CPU != "" || s.Memory > 0),
+		// With no API server, a kubelet judges a static pod by a Node that has no such label.
+		s.Selective && (s.Static || s.Misplaced),
 		// It would preempt others whenever the kubelet's view of the Node is late.
 		s.Preempts() && s.Names(Licence):
 		return false

@@ -141,6 +141,10 @@ func (s Step) sets() []string {
 		return []string{"sandbox stops"}
 	case CutAPI, RestoreAPI:
 		return []string{"API server"}
+	case RemoveLabel, RestoreLabel:
+		return []string{"label"}
+	case FailAllocate:
+		return []string{"calls to " + s.Subject}
 	case KillPlugin, StartPlugin, Withdraw, Advertise:
 		return []string{"supply of " + s.Subject}
 	case MarkUnhealthy, MarkHealthy:

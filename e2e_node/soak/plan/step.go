@@ -28,16 +28,24 @@ const (
 	Reboot           Kind = "reboot"
 	RebootWithNewIDs Kind = "reboot-with-new-ids"
 
+	RebootWithNewPaths  Kind = "reboot-with-new-paths"
+	RebootWithNewMemory Kind = "reboot-with-new-memory"
+	CutPower            Kind = "cut-power"
+
 	StopRuntime  Kind = "stop-runtime"
 	StartRuntime Kind = "start-runtime"
 	FailStops    Kind = "fail-sandbox-stops"
 	MendStops    Kind = "mend-sandbox-stops"
 	CutAPI       Kind = "cut-api-server"
 	RestoreAPI   Kind = "restore-api-server"
+	RemoveLabel  Kind = "remove-label"
+	RestoreLabel Kind = "restore-label"
 
 	KillPlugin    Kind = "kill-plugin"
 	StartPlugin   Kind = "start-plugin"
 	DelayPlugin   Kind = "delay-plugin"
+	ReplacePlugin Kind = "replace-plugin"
+	FailAllocate  Kind = "fail-allocate"
 	MarkUnhealthy Kind = "mark-unhealthy"
 	MarkHealthy   Kind = "mark-healthy"
 	Withdraw      Kind = "withdraw-resource"
@@ -53,7 +61,9 @@ func (k Kind) StartsKubelet() bool {
 }
 
 // Reboots reports whether such a step ends every container.
-func (k Kind) Reboots() bool { return k == Reboot || k == RebootWithNewIDs }
+func (k Kind) Reboots() bool {
+	return k == Reboot || k == RebootWithNewIDs || k == RebootWithNewPaths || k == RebootWithNewMemory || k == CutPower
+}
 
 // The ways in which the device checkpoint is damaged.
 const (
@@ -62,13 +72,20 @@ const (
 	Missing = "missing"
 )
 
+// The state that a power cut damages.
+const (
+	CPUState        = "cpu-state"
+	MemoryState     = "memory-state"
+	AllocationState = "allocation-state"
+)
+
 // All stands for every plugin.
 const All = "all"
 
 // Step is one action, and how long the node is left alone after it.
 type Step struct {
 	Kind Kind
-	// Subject is the pod, the resource, or the kind of damage.
+	// Subject is the pod, the resource, the kind of damage, or the damaged state.
 	Subject string
 
 	Setup    Setup
@@ -77,6 +94,8 @@ type Step struct {
 	Device   int           // the one to mark unhealthy, from 1; zero for all
 	Delay    time.Duration // of the plugin's registrations from now on
 	HoldBack string        // the plugin that does not register with the new kubelet, or All
+	Lost     bool          // the power cut leaves no file, rather than half of one
+	NewEnds  bool          // of two instances of a plugin, the new one ends rather than the old
 
 	// Pause, if not zero, is when the next step comes, into whatever the kubelet is
 	// doing. Otherwise it comes once the node has caught up.

@@ -45,9 +45,14 @@ func (s *Step) options() *flag.FlagSet {
 		f.BoolVar(&s.Shape.Static, "static", false, "")
 		f.BoolVar(&s.Shape.Critical, "critical", false, "")
 		f.BoolVar(&s.Shape.Misplaced, "misplaced", false, "")
+		f.BoolVar(&s.Shape.Selective, "selective", false, "")
 		fallthrough
 	case ResizePod:
 		f.IntVar(&s.Shape.Memory, "memory", 0, "")
+	case CutPower:
+		f.BoolVar(&s.Lost, "lost", false, "")
+	case ReplacePlugin:
+		f.BoolVar(&s.NewEnds, "new-ends", false, "")
 	case DelayPlugin:
 		f.DurationVar(&s.Delay, "by", 0, "")
 	case MarkUnhealthy:
@@ -58,8 +63,8 @@ func (s *Step) options() *flag.FlagSet {
 }
 
 // optionOrder is the order in which a step's options are written.
-var optionOrder = strings.Fields(`memory-policy topology-policy short-wait runtime-proxy replaces static critical misplaced
-	resource main init sidecar extra second cpu memory by device hold-back then-after`)
+var optionOrder = strings.Fields(`memory-policy topology-policy short-wait runtime-proxy replaces static critical misplaced selective
+	resource main init sidecar extra second cpu memory by device lost new-ends hold-back then-after`)
 
 // String returns the line that Parse reads, such as "create-pod pod-7 resource=gpu main=1 then-after=50ms".
 func (s Step) String() string {
@@ -131,7 +136,8 @@ func (k Kind) actsOnPod() bool {
 
 func (k Kind) hasSubject() bool {
 	return k.actsOnPod() || slices.Contains([]Kind{
-		DamageCheckpoint, RebootWithNewIDs, KillPlugin, StartPlugin, DelayPlugin, MarkUnhealthy, MarkHealthy, Withdraw, Advertise,
+		DamageCheckpoint, RebootWithNewIDs, RebootWithNewPaths, CutPower,
+		KillPlugin, StartPlugin, DelayPlugin, ReplacePlugin, FailAllocate, MarkUnhealthy, MarkHealthy, Withdraw, Advertise,
 	}, k)
 }
 
