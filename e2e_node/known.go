@@ -11,7 +11,7 @@ import (
 )
 
 // kubernetes/kubernetes#129249, also #117435
-var _ = ginkgo.It("a plugin that never answers Allocate holds up no other pod", suite.Known("allocate-hangs"), suite.Since(37), func() {
+var _ = ginkgo.It("a plugin that never answers Allocate holds up no other pod", suite.Known("allocate-hangs"), suite.Since(27), func() {
 	const patience = 20 * time.Second
 	n := suite.Node()
 	n.StartKubelet(node.Kubelet{})
@@ -34,7 +34,7 @@ var _ = ginkgo.It("a plugin that never answers Allocate holds up no other pod", 
 })
 
 // kubernetes/kubernetes#104824
-var _ = ginkgo.It("a force-deleted pod that still runs shares neither device nor CPU with the next", suite.Known("force-deleted-pod"), suite.Since(37), func() {
+var _ = ginkgo.It("a force-deleted pod that still runs shares neither device nor CPU with the next", suite.Known("force-deleted-pod"), suite.Since(27), func() {
 	n := suite.Node()
 	n.StartKubelet(node.Kubelet{ExclusiveCPUs: 1})
 	n.StartPlugin(gpu, deviceplugin.Devices(1))

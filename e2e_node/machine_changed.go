@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +13,8 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"golang.org/x/sys/unix"
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/utils/cpuset"
 
 	"github.com/kubequilt/kubequilt/e2e_node/node"
 	"github.com/kubequilt/kubequilt/e2e_node/suite"
@@ -40,10 +42,7 @@ var _ = ginkgo.Describe("the kubelet starts on a machine that has changed:", sui
 
 	ginkgo.It("a CPU goes and comes back", func() {
 		n := suite.Node()
-		actual, show := standIn(n, "/sys/devices/system/cpu/online")
-		if strings.TrimSpace(actual) == "0" {
-			ginkgo.Skip("it needs two CPUs")
-		}
+		unplug, plug := standInCPUs(n)
 		_, showUptime := standIn(n, "/proc/uptime")
 		showUptime("600.00 600.00\n")
 		options := firstCPUReserved()
@@ -51,7 +50,7 @@ var _ = ginkgo.Describe("the kubelet starts on a machine that has changed:", sui
 		pod := n.RunPod("pinned", node.ExclusiveCPUs(1))
 
 		n.KillKubelet()
-		show("0\n")
+		unplug()
 		n.LaunchKubelet(options)
 		suite.SymptomIf(n.KubeletStarts() == nil, "the kubelet started although a running pod's CPU is gone")
 
@@ -62,7 +61,7 @@ var _ = ginkgo.Describe("the kubelet starts on a machine that has changed:", sui
 		awaitNodeEvent(n, "The machine's CPUs have changed", "kept: 0, dropped: 1")
 
 		n.PowerCycle()
-		show(actual)
+		plug()
 		n.LaunchKubelet(options)
 		suite.Symptom(n.KubeletStarts())
 		n.Until("the Node to offer the CPU", func() bool { return n.Allocatable("cpu") > 0 })
@@ -73,44 +72,111 @@ var _ = ginkgo.Describe("the kubelet starts on a machine that has changed:", sui
 	})
 })
 
-var _ = ginkgo.It("a pod survives a boot in which its CPU appears only after the kubelet", suite.Guard, suite.Since(37), func() {
+var _ = ginkgo.It("a pod survives a boot in which its CPU appears only after the kubelet", suite.Guard, suite.Since(27), func() {
 	n := suite.Node()
-	actual, show := standIn(n, "/sys/devices/system/cpu/online")
-	if strings.TrimSpace(actual) == "0" {
-		ginkgo.Skip("it needs two CPUs")
-	}
+	unplug, plug := standInCPUs(n)
 	_, showUptime := standIn(n, "/proc/uptime")
 	n.StartKubelet(firstCPUReserved())
 	pod := n.RunPod("pinned", node.ExclusiveCPUs(1))
 
 	n.PowerCycle()
 	showUptime("20.00 20.00\n")
-	show("0\n")
+	unplug()
 	n.LaunchKubelet(firstCPUReserved())
 	suite.SymptomIf(n.KubeletStarts() == nil, "the kubelet started without the pod's CPU just after a boot")
 
-	show(actual)
+	plug()
 	n.LaunchKubelet(firstCPUReserved())
 	suite.Symptom(n.KubeletStarts())
 	suite.Symptom(pod.Starts())
+})
+
+var _ = ginkgo.Describe("a running pod is not rejected at a restart", suite.Guard, func() {
+	// The kubelet may refuse to start. If it does start, it has judged the pod once it has judged a newer one.
+	survives := func(n *node.Node, pod *node.Pod, change func() node.Kubelet) {
+		before := pod.Main().View()
+		n.KillKubelet()
+		n.LaunchKubelet(change())
+		if n.KubeletStarts() == nil {
+			late := n.CreatePod("late")
+			n.Until("a verdict on a newer pod", func() bool { return len(late.Events()) > 0 })
+		}
+		suite.Symptom(pod.Rejection())
+		suite.Symptom(pod.Main().Undisturbed(before))
+	}
+
+	ginkgo.It("after its memory was made into huge pages", suite.Since(27), func() {
+		n := suite.Node()
+		// Both files have one name, and so one stand-in.
+		_, show := standIn(n, "/sys/devices/system/node/node0/hugepages/hugepages-2048kB/nr_hugepages")
+		standIn(n, "/sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages")
+		options := node.Kubelet{MemoryPolicy: "Static"}
+		n.StartKubelet(options)
+		survives(n, n.RunPod("database", memoryShare(n, 95)), func() node.Kubelet {
+			show(fmt.Sprintln(n.Allocatable("memory") / 10 / (2 << 20)))
+			return options
+		})
+	})
+
+	ginkgo.It("after its CPU was strictly reserved", suite.Since(33), func() {
+		n := suite.Node()
+		reserving := func(milliCPU int) node.Kubelet {
+			return node.Kubelet{
+				Config:           map[string]any{"cpuManagerPolicy": "static", "kubeReserved": map[string]string{"cpu": fmt.Sprint(milliCPU, "m")}},
+				CPUPolicyOptions: map[string]string{"strict-cpu-reservation": "true"},
+			}
+		}
+		allButOne := 1000 * (runtime.NumCPU() - 1)
+		n.StartKubelet(reserving(allButOne))
+		pod := n.RunPod("web", node.Resources{v1.ResourceCPU: resource.MustParse("800m")})
+		survives(n, pod, func() node.Kubelet { return reserving(allButOne + 500) })
+	})
 })
 
 func firstCPUReserved() node.Kubelet {
 	return node.Kubelet{Config: map[string]any{"cpuManagerPolicy": "static", "reservedSystemCPUs": "0"}}
 }
 
-// standIn covers a file of the kernel with a plain one, in the sandbox's mount
-// namespace and until the spec ends. It returns the real text, and a way to show another.
+// standInCPUs returns a way to show every CPU but the first as offline, and a way back.
+func standInCPUs(n *node.Node) (unplug, plug func()) {
+	actual, show := standIn(n, "/sys/devices/system/cpu/online")
+	others := parseCPUList(n, actual).Difference(cpuset.New(0))
+	if others.IsEmpty() {
+		ginkgo.Skip("it needs two CPUs")
+	}
+	var covered []string
+	unplug = func() {
+		show("0\n")
+		for _, cpu := range others.List() { // some kubelets go by this directory, which an offline CPU lacks
+			dir := fmt.Sprintf("/sys/devices/system/cpu/cpu%d/topology", cpu)
+			n.Must(unix.Mount("none", dir, "tmpfs", unix.MS_RDONLY, ""))
+			covered = append(covered, dir)
+		}
+	}
+	plug = func() {
+		for _, dir := range covered {
+			n.Must(unix.Unmount(dir, unix.MNT_DETACH))
+		}
+		covered = nil
+		show(actual)
+	}
+	ginkgo.DeferCleanup(plug)
+	return unplug, plug
+}
+
+func parseCPUList(n *node.Node, list string) cpuset.CPUSet {
+	cpus, err := cpuset.Parse(strings.TrimSpace(list))
+	n.Must(err)
+	return cpus
+}
+
+// standIn covers a file of the kernel until the spec ends. It returns the real text, and a way to show another.
 func standIn(n *node.Node, path string) (actual string, show func(string)) {
 	data, err := os.ReadFile(path)
 	n.Must(err)
-	plain := filepath.Join("/run", filepath.Base(path))
-	show = func(text string) { n.Must(os.WriteFile(plain, []byte(text), 0o644)) }
-	n.Must(n.Isolated())
-	show(string(data))
-	n.Must(unix.Mount(plain, path, "", unix.MS_BIND, ""))
-	ginkgo.DeferCleanup(func() { n.Must(unix.Unmount(path, unix.MNT_DETACH)) })
-	return string(data), show
+	uncover := n.Cover(path, string(data))
+	ginkgo.DeferCleanup(func() { n.Must(uncover()) })
+	return string(data), func(text string) { n.Must(os.WriteFile(path, []byte(text), 0o644)) }
 }
 
 func awaitNodeEvent(n *node.Node, prefix, suffix string) {

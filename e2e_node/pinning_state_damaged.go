@@ -32,4 +32,13 @@ var _ = ginkgo.It("damaged CPU and memory state is made anew after a reboot, and
 	suite.Symptom(pod.Starts())
 	suite.SymptomIf(cpusOf(pod).Size() != 1, "the pod has cpuset %s", cpusOf(pod))
 	suite.Symptom(errors.Join(cpuKept(), memoryKept()))
+
+	ginkgo.By("damaging each file in the other way")
+	n.PowerCycle()
+	cpuKept = damage(n, "cpu_manager_state", func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("main"), []byte("mein")) })
+	memoryKept = damage(n, "memory_manager_state", zeroed)
+	n.LaunchKubelet(options)
+	suite.Symptom(n.KubeletStarts())
+	suite.Symptom(pod.Starts())
+	suite.Symptom(errors.Join(cpuKept(), memoryKept()))
 })

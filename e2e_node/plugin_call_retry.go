@@ -48,7 +48,7 @@ var _ = ginkgo.It("a pod whose plugin keeps failing holds up no other, and fails
 	startsWith(n.CreatePod("next", node.Devices(gpu, 1)), "dev-0")
 })
 
-var _ = ginkgo.It("a plugin that fails and then hangs keeps no plain pod from starting", suite.Guard, suite.Since(37), func() {
+var _ = ginkgo.It("a plugin that fails and then hangs keeps no plain pod from starting", suite.Guard, suite.Since(27), func() {
 	const count = 8 // their calls, each cut short, together outlast comesTrue
 	n := suite.Node()
 	n.StartKubelet(node.Kubelet{})
@@ -66,4 +66,19 @@ var _ = ginkgo.It("a plugin that fails and then hangs keeps no plain pod from st
 	}
 	n.Until("a call to hang, or the last pod to be rejected", func() bool { return gates[0].Reached() || pod.Rejection() != nil })
 	suite.SymptomIf(!comesTrue(n.CreatePod("plain").Main().Running), "a pod that needs no device does not start")
+})
+
+var _ = ginkgo.It("a pod whose plugin fails keeps neither CPU nor memory from a critical pod", suite.Guard, suite.Since(27), func() {
+	n := suite.Node()
+	options := node.Kubelet{ExclusiveCPUs: 1, MemoryPolicy: "Static"}
+	n.StartKubelet(options)
+	plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
+	plugin.Fail(deviceplugin.Allocate, errors.New("busy"))
+	awaitVerdict(n, n.CreatePod("trainer", node.InitContainer("prepare", node.ExclusiveCPUs(1)), node.Devices(gpu, 1), node.ExclusiveCPUs(1)))
+
+	critical := n.CreatePod("critical", node.Critical(), node.ExclusiveCPUs(1))
+	suite.Symptom(critical.Starts())
+	n.KillKubelet()
+	n.LaunchKubelet(options)
+	suite.Symptom(n.KubeletStarts()) // so the memory state still adds up
 })

@@ -3,15 +3,8 @@ package e2e_node
 import (
 	"context"
 	"fmt"
-	"net"
-	"os"
-	"path/filepath"
-	"time"
 
 	"github.com/onsi/ginkgo/v2"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
-	api "k8s.io/kubelet/pkg/apis/deviceplugin/v1beta1"
 
 	"github.com/kubequilt/kubequilt/e2e_node/node"
 	"github.com/kubequilt/kubequilt/e2e_node/suite"
@@ -66,55 +59,20 @@ var _ = ginkgo.It("a faulty successor on the same socket takes no allocations fr
 	suite.Symptom(n.CreatePod("trainer", node.Devices(gpu, 1)).Starts())
 })
 
-const fixedSocketName = "vendor.sock"
+var _ = ginkgo.It("a successor on the same socket serves though the old instance hangs in its registration", suite.Guard, suite.Since(27), func() {
+	n := suite.Node()
+	n.StartKubelet(node.Kubelet{})
+	asked := make(chan struct{}, 1)
+	serveAt(n, fixedSocket, fixedSocketPlugin{count: 1, options: func(ctx context.Context) error {
+		asked <- struct{}{}
+		<-ctx.Done()
+		return ctx.Err()
+	}})
+	go func() { _ = registerFixedSocket() }() // it is never answered
+	n.Until("the kubelet's call", func() bool { return len(asked) > 0 })
 
-// fixedSocketPlugin always listens on one path, which the harness's plugin does not.
-type fixedSocketPlugin struct {
-	api.UnimplementedDevicePluginServer
-	count int
-}
-
-func (fixedSocketPlugin) GetDevicePluginOptions(context.Context, *api.Empty) (*api.DevicePluginOptions, error) {
-	return &api.DevicePluginOptions{}, nil
-}
-
-func (p fixedSocketPlugin) ListAndWatch(_ *api.Empty, stream api.DevicePlugin_ListAndWatchServer) error {
-	var list api.ListAndWatchResponse
-	for i := range p.count {
-		list.Devices = append(list.Devices, &api.Device{ID: fmt.Sprint("dev-", i), Health: api.Healthy})
-	}
-	if err := stream.Send(&list); err != nil {
-		return err
-	}
-	<-stream.Context().Done()
-	return nil
-}
-
-func (fixedSocketPlugin) Allocate(context.Context, *api.AllocateRequest) (*api.AllocateResponse, error) {
-	return &api.AllocateResponse{ContainerResponses: []*api.ContainerAllocateResponse{{}}}, nil
-}
-
-func serveOnFixedSocket(n *node.Node, count int) *grpc.Server {
-	path := filepath.Join(node.DevicePluginDir, fixedSocketName)
-	n.Must(os.RemoveAll(path))
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: path, Net: "unix"})
-	n.Must(err)
-	listener.SetUnlinkOnClose(false) // by then the path may be the successor's
-	server := grpc.NewServer()
-	api.RegisterDevicePluginServer(server, fixedSocketPlugin{count: count})
-	go func() { _ = server.Serve(listener) }()
-	ginkgo.DeferCleanup(server.Stop)
-	return server
-}
-
-func registerFixedSocket() error {
-	conn, err := grpc.NewClient("unix://"+node.DevicePluginDir+"/kubelet.sock", grpc.WithTransportCredentials(insecure.NewCredentials()))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = conn.Close() }()
-	ctx, cancel := context.WithTimeout(context.Background(), node.Scaled(30*time.Second))
-	defer cancel()
-	_, err = api.NewRegistrationClient(conn).Register(ctx, &api.RegisterRequest{Version: api.Version, Endpoint: fixedSocketName, ResourceName: gpu})
-	return err
-}
+	serveOnFixedSocket(n, 2)
+	suite.Symptom(registerFixedSocket())
+	n.Settle()
+	suite.SymptomIf(len(n.AllocatableResources().GetDevices()) != 2, "the successor's devices are not on offer")
+})

@@ -16,14 +16,12 @@ import (
 var _ = ginkgo.Describe("a running pod is not judged again at a restart:", suite.Proof("running-pod-readmission"), func() {
 	ginkgo.It("its node has lost a label", func() {
 		n := suite.Node()
-		label := func(value string) { patchNode(n, `{"metadata": {"labels": {"example.com/pool": `+value+`}}}`) }
-		selector := node.Tweak(func(pod *v1.Pod) { pod.Spec.NodeSelector = map[string]string{"example.com/pool": "training"} })
-		label(`"training"`)
+		selector, unlabel := labelNode(n)
 		n.StartKubelet(node.Kubelet{})
 		pod := n.RunPod("trainer", selector)
 		before := pod.Main().View()
 
-		label("null")
+		unlabel()
 		n.RestartKubelet()
 		n.Settle()
 		suite.SymptomIf(len(eventsOf(pod, "NodeAffinity")) > 0, "the running pod was rejected: NodeAffinity")
@@ -67,6 +65,29 @@ var _ = ginkgo.Describe("a running pod is not judged again at a restart:", suite
 		suite.Symptom(pod.Main().Undisturbed(before))
 	})
 })
+
+var _ = ginkgo.It("a critical pod whose node has lost its label preempts no running pod at a restart", suite.Guard, suite.Since(27), func() {
+	n := suite.Node()
+	selector, unlabel := labelNode(n)
+	n.StartKubelet(node.Kubelet{})
+	pod := n.RunPod("bystander", memoryShare(n, 60))
+	n.RunPod("critical", selector, node.Critical(), memoryShare(n, 35))
+	before, lost := pod.Main().View(), memoryShare(n, 15)[v1.ResourceMemory]
+
+	unlabel()
+	n.KillKubelet()
+	n.StartKubelet(node.Kubelet{Config: map[string]any{"kubeReserved": map[string]string{"memory": lost.String()}}})
+	n.Settle()
+	suite.SymptomIf(len(eventsOf(pod, "Preempting")) > 0, "the running pod was preempted")
+	suite.Symptom(pod.Main().Undisturbed(before))
+})
+
+// labelNode returns an option for pods that need the label, and a way to take it off the Node.
+func labelNode(n *node.Node) (selector node.PodOption, unlabel func()) {
+	const key, value = "example.com/pool", "training"
+	n.SetLabel(key, value)
+	return node.Tweak(func(pod *v1.Pod) { pod.Spec.NodeSelector = map[string]string{key: value} }), func() { n.SetLabel(key, "") }
+}
 
 func patchNode(n *node.Node, patch string) {
 	n.Must(n.API.Patch(types.MergePatchType).Resource("nodes").Name(node.Name).Body([]byte(patch)).Do(context.Background()).Error())

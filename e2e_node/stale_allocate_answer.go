@@ -29,7 +29,7 @@ var _ = ginkgo.It("after a reboot a container gets the plugin's new answer for i
 	startsWith(pod, "second-boot/dev-0")
 })
 
-var _ = ginkgo.It("a pod starts after a reboot though its plugin refuses to allocate again", suite.Guard, suite.Since(37), func() {
+var _ = ginkgo.It("a pod starts after a reboot though its plugin refuses to allocate again", suite.Guard, suite.Since(27), func() {
 	n := suite.Node()
 	n.StartKubelet(node.Kubelet{})
 	plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
@@ -40,7 +40,7 @@ var _ = ginkgo.It("a pod starts after a reboot though its plugin refuses to allo
 	startsWith(pod, "dev-0")
 })
 
-var _ = ginkgo.It("after a reboot a plugin is not asked about two pods at once", suite.Guard, suite.Since(37), func() {
+var _ = ginkgo.It("after a reboot a plugin is not asked about two pods at once", suite.Guard, suite.Since(27), func() {
 	n := suite.Node()
 	n.StartKubelet(node.Kubelet{})
 	plugin := n.StartPlugin(gpu, deviceplugin.Devices(2))

@@ -69,7 +69,7 @@ var _ = ginkgo.Describe("a static pod whose manifest changed while the kubelet w
 	})
 })
 
-var _ = ginkgo.It("a static pod that its previous version kept out preempts no running pod", suite.Guard, suite.Since(37), func() {
+var _ = ginkgo.It("a static pod that its previous version kept out preempts no running pod", suite.Guard, suite.Since(27), func() {
 	n := suite.Node()
 	url := n.NewPodURL()
 	defer url.Close()

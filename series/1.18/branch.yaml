@@ -80,9 +80,6 @@ omitted:
   cpu-full-cores-reuse:
     status: not-affected
     reason: The option full-pcpus-only exists only from 1.22.
-  device-checkpoint-order:
-    status: affected
-    reason: The snapshot is written after the lock is dropped. Read from source; the fix has not been ported.
   stale-allocate-answer:
     status: affected
     reason: A container with checkpointed devices gets the checkpointed answer, also after a reboot. Read from source; the fix has not been ported.
@@ -92,6 +89,15 @@ omitted:
   static-pod-retry:
     status: affected
     reason: Stale holders are freed only once all sources are seen, and a rejected static pod is not tried again. Read from source; the fix has not been ported.
+  plugin-overlap:
+    status: affected
+    reason: The end of an old instance does no harm, but that of the newest leaves an older one unused. Read from source; the fix relies on the plugin clients of 1.25.
+  cpu-init-leak:
+    status: not-affected
+    reason: An init container's CPUs go back to the shared pool at once.
+  cpu-init-placement:
+    status: not-affected
+    reason: An init container's CPUs go back to the shared pool at once.
   allocate-hangs:
     status: affected
     reason: "Open defect: an Allocate that hangs blocks the admission of every pod (https://github.com/kubernetes/kubernetes/issues/129249). A deadline would fail a plugin that is only slow. Read from source."

@@ -64,15 +64,9 @@ omitted:
   plugin-same-socket:
     status: not-affected
     reason: A successor replaces the endpoint, and is not refused for its path.
-  pod-resources-startup:
-    status: affected
-    reason: List does not ask whether the sources of pods have been seen. Read from source; the fix has not been ported.
   cpu-full-cores-reuse:
     status: not-affected
     reason: The option full-pcpus-only exists only from 1.22.
-  device-checkpoint-order:
-    status: affected
-    reason: The snapshot is written after the lock is dropped. Read from source; the fix has not been ported.
   stale-allocate-answer:
     status: affected
     reason: A container with checkpointed devices gets the checkpointed answer, also after a reboot. Read from source; the fix has not been ported.
@@ -82,6 +76,15 @@ omitted:
   static-pod-retry:
     status: affected
     reason: Stale holders are freed only once all sources are seen, and a rejected static pod is not tried again. Read from source; the fix has not been ported.
+  plugin-overlap:
+    status: affected
+    reason: The end of an old instance does no harm, but that of the newest leaves an older one unused. Read from source; the fix relies on the plugin clients of 1.25.
+  cpu-init-leak:
+    status: affected
+    reason: A container need not take the CPUs that its init containers hand on. Read from source; the fix has not been ported.
+  cpu-init-placement:
+    status: affected
+    reason: A container's hints must include the CPUs that its init containers hand on. Read from source; the fix has not been ported.
   allocate-hangs:
     status: affected
     reason: "Open defect: an Allocate that hangs blocks the admission of every pod (https://github.com/kubernetes/kubernetes/issues/129249). A deadline would fail a plugin that is only slow. Read from source."

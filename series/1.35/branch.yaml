@@ -17,48 +17,15 @@ omitted:
   running-container-detection:
     status: upstream
     reason: Fixed in v1.27.6; see https://github.com/kubernetes/kubernetes/issues/118559.
-  allocation-state-damaged:
-    status: affected
-    reason: A damaged allocated_pods_state panics the kubelet. Read from source; the fix has not been ported.
-  pinning-state-damaged:
-    status: affected
-    reason: A damaged CPU or memory state file stops every start. Read from source; the fix has not been ported.
-  memory-checkpoint-atomic:
-    status: affected
-    reason: The machine state and the blocks are written one after the other. Read from source; the fix has not been ported.
-  machine-changed:
-    status: affected
-    reason: The static policies refuse state for other CPUs or memory. Read from source; the fix has not been ported.
-  running-pod-readmission:
-    status: affected
-    reason: A restart checks node labels for running pods too. Read from source; the fix has not been ported.
   pod-level-restart:
     status: not-affected
     reason: The managers allocate at pod level only from 1.36.
   plugin-same-socket:
-    status: affected
-    reason: A successor is accepted, but clients are known by resource name only, so the end of the old instance disconnects it. Read from source; the fix has not been ported.
-  pod-resources-startup:
-    status: affected
-    reason: List does not ask whether the sources of pods have been seen. Read from source; the fix has not been ported.
-  cpu-full-cores-reuse:
-    status: affected
-    reason: The check for free cores leaves out the reusable ones. Read from source; the fix has not been ported.
-  device-checkpoint-order:
-    status: affected
-    reason: The snapshot is written after the lock is dropped. Read from source; the fix has not been ported.
-  stale-allocate-answer:
-    status: affected
-    reason: A container with checkpointed devices gets the checkpointed answer, also after a reboot. Read from source; the fix has not been ported.
-  plugin-call-retry:
-    status: affected
-    reason: An error of a plugin's call fails the admission for good. Read from source; the fix has not been ported.
-  static-pod-retry:
-    status: affected
-    reason: Stale holders are freed only once all sources are seen, and a rejected static pod is not tried again. Read from source; the fix has not been ported.
+    status: not-affected
+    reason: A successor is not refused for its path. What follows when an instance ends is plugin-overlap.
   allocate-hangs:
     status: affected
-    reason: "Open defect: an Allocate that hangs blocks the admission of every pod (https://github.com/kubernetes/kubernetes/issues/129249). A deadline would fail a plugin that is only slow. Read from source."
+    reason: "Open defect: an Allocate that hangs blocks the admission of every pod (https://github.com/kubernetes/kubernetes/issues/129249). A deadline would fail a plugin that is only slow."
   force-deleted-pod:
     status: affected
-    reason: "Open defect: a force-deleted pod that still runs shares its devices and CPUs with the next (https://github.com/kubernetes/kubernetes/issues/104824). Holding them would reject a successor that stock runs. Read from source."
+    reason: "Open defect: a force-deleted pod that still runs shares its devices and CPUs with the next (https://github.com/kubernetes/kubernetes/issues/104824). Holding them would reject a successor that stock runs."

@@ -20,6 +20,9 @@ omitted:
   cpu-full-cores-restart:
     status: upstream
     reason: Fixed by https://github.com/kubernetes/kubernetes/pull/129079.
+  plugin-overlap:
+    status: upstream
+    reason: Fixed by https://github.com/kubernetes/kubernetes/pull/135437.
   allocate-hangs:
     status: affected
     reason: "Open defect: an Allocate that hangs blocks the admission of every pod (https://github.com/kubernetes/kubernetes/issues/129249). A deadline would fail a plugin that is only slow."
