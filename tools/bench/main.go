@@ -28,10 +28,11 @@ var sections = []struct {
 	{"node", (*bench).node},
 	{"admission", (*bench).admission},
 	{"kubelet", (*bench).kubelet},
+	{"verify", (*bench).verify},
 }
 
-// onRequest is the section that takes too long to run unless it is named.
-const onRequest = "cross-port-typed"
+// onRequest are the sections that take too long to run unless they are named.
+var onRequest = []string{"cross-port-typed", "verify"}
 
 // bench works on a copy of the repository's patches and series.
 type bench struct {
@@ -61,7 +62,7 @@ func run(args []string) error {
 	b.row("WORK", "KUBEQUILT", "PEER", "RESULT", "TARGET", "")
 	ran := 0
 	for _, section := range sections {
-		if len(args) == 1 && section.name != onRequest || slices.Contains(args[1:], section.name) {
+		if len(args) == 1 && !slices.Contains(onRequest, section.name) || slices.Contains(args[1:], section.name) {
 			fmt.Fprintln(os.Stderr, "measuring", section.name)
 			if err := b.inCopy(section.run); err != nil {
 				return errors.Join(fmt.Errorf("%s: %w", section.name, err), b.table.Flush())
