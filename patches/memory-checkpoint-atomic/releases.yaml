@@ -8,5 +8,5 @@
   to: v1.37.3
   status: affected
   reason: A memory allocation writes the checkpoint twice, so a kill between the two stops the next start.
-  run: [v1.37.3]
-  read: [v1.27.3, v1.27.16, v1.28.15, v1.29.6, v1.30.14, v1.31.14, v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8]
+  run: [v1.27.3, v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8, v1.37.3]
+  read: [v1.27.16, v1.28.15, v1.29.6, v1.30.14, v1.31.14]

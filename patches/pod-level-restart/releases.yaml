@@ -8,5 +8,4 @@
   to: v1.37.3
   status: affected
   reason: With PodLevelResourceManagers on, a restarted kubelet allocates a pod a second time.
-  run: [v1.37.3]
-  read: [v1.36.8]
+  run: [v1.36.8, v1.37.3]

@@ -3,5 +3,5 @@
   to: v1.37.3
   status: affected
   reason: The pod-resources API answers before the kubelet has seen its pods.
-  run: [v1.37.3]
-  read: [v1.18.1, v1.18.20, v1.20.2, v1.27.3, v1.27.16, v1.28.15, v1.29.6, v1.30.14, v1.31.14, v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8]
+  run: [v1.20.2, v1.27.3, v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8, v1.37.3]
+  read: [v1.18.1, v1.18.20, v1.27.16, v1.28.15, v1.29.6, v1.30.14, v1.31.14]

@@ -3,5 +3,5 @@
   to: v1.37.3
   status: affected
   reason: A container with checkpointed devices gets the checkpointed answer, also after a reboot.
-  run: [v1.37.3]
-  read: [v1.18.1, v1.20.2, v1.27.3, v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8]
+  run: [v1.27.3, v1.32.13, v1.33.13, v1.34.4, v1.35.12, v1.36.8, v1.37.3]
+  read: [v1.18.1, v1.20.2]
