@@ -95,7 +95,7 @@ var _ = ginkgo.It("an old instance that hangs keeps no plain pod from starting w
 })
 
 func keepsOffering(n *node.Node, count int) {
-	suite.Watch(node.Scaled(3*time.Second), func() {
+	suite.Watch(node.Scaled(5*time.Second), func() {
 		offered := n.Allocatable(gpu)
 		suite.SymptomIf(offered != count, "the node offers %d of the live instance's %d devices", offered, count)
 	})
