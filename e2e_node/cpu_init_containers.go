@@ -42,7 +42,7 @@ func oneCPUAndANUMANode(n *node.Node) (node.Kubelet, cpuset.CPUSet) {
 	read := func(name string) cpuset.CPUSet {
 		list, err := os.ReadFile("/sys/devices/system/" + name)
 		n.Must(err)
-		return parseCPUList(n, string(list))
+		return parseCPUs(string(list))
 	}
 	second := read("node/node1/cpulist")
 	reserved := read("cpu/online").Difference(second).Difference(cpuset.New(n.FirstExclusiveCPU()))

@@ -130,8 +130,4 @@ var _ = ginkgo.It("an exclusive CPU is exclusive", suite.Guard, func() {
 })
 
 // cpusOf is the cpuset that a pod's main container sees.
-func cpusOf(pod *node.Pod) cpuset.CPUSet {
-	cpus, err := cpuset.Parse(pod.Main().View().CPUs)
-	suite.Node().Must(err)
-	return cpus
-}
+func cpusOf(pod *node.Pod) cpuset.CPUSet { return parseCPUs(pod.Main().View().CPUs) }

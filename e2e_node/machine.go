@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/gomega"
 	"k8s.io/utils/cpuset"
 
 	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
@@ -154,6 +155,6 @@ func share(view workload.View) string {
 
 func parseCPUs(list string) cpuset.CPUSet {
 	cpus, err := cpuset.Parse(strings.TrimSpace(list))
-	suite.Machine().Must(err)
+	gomega.Expect(err).NotTo(gomega.HaveOccurred())
 	return cpus
 }

@@ -140,7 +140,7 @@ func firstCPUReserved() node.Kubelet {
 // standInCPUs returns a way to show every CPU but the first as offline, and a way back.
 func standInCPUs(n *node.Node) (unplug, plug func()) {
 	actual, show := standIn(n, "/sys/devices/system/cpu/online")
-	others := parseCPUList(n, actual).Difference(cpuset.New(0))
+	others := parseCPUs(actual).Difference(cpuset.New(0))
 	if others.IsEmpty() {
 		ginkgo.Skip("it needs two CPUs")
 	}
@@ -162,12 +162,6 @@ func standInCPUs(n *node.Node) (unplug, plug func()) {
 	}
 	ginkgo.DeferCleanup(plug)
 	return unplug, plug
-}
-
-func parseCPUList(n *node.Node, list string) cpuset.CPUSet {
-	cpus, err := cpuset.Parse(strings.TrimSpace(list))
-	n.Must(err)
-	return cpus
 }
 
 // standIn covers a file of the kernel until the spec ends. It returns the real text, and a way to show another.
