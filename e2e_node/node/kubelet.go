@@ -28,7 +28,7 @@ func (n *Node) LaunchKubelet(options Kubelet) {
 	n.Must(err)
 	n.Must(os.WriteFile(kubeletConfigFile, data, 0o644))
 	n.kubeletOptions = options
-	n.kubelet, err = startProgram("kubelet", n.installed.program, options.flags(n.installed.minor)...)
+	n.kubelet, err = startProgram("kubelet", n.installed.program, nil, options.flags(n.installed.minor)...)
 	n.Must(err)
 }
 

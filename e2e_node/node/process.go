@@ -22,12 +22,17 @@ type process struct {
 	stopped   bool // on purpose
 }
 
+// thriftyGoSettings are for the daemons that are not under test. Go's idle threads
+// spin, and its collector runs often on a small heap.
+var thriftyGoSettings = []string{"GOMAXPROCS=1", "GOGC=400"}
+
+// startProcess starts a daemon that serves the kubelet.
 func startProcess(name string, args ...string) (*process, error) {
-	return startProgram(name, name, args...)
+	return startProgram(name, name, thriftyGoSettings, args...)
 }
 
-// startProgram is startProcess for a daemon that has more than one program.
-func startProgram(name, program string, args ...string) (*process, error) {
+// startProgram starts a program with more variables in its environment, and logs it under name.
+func startProgram(name, program string, env []string, args ...string) (*process, error) {
 	log, err := os.OpenFile(logPath(name), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644)
 	if err != nil {
 		return nil, err
@@ -44,7 +49,7 @@ func startProgram(name, program string, args ...string) (*process, error) {
 	if p.logOffset, err = log.Seek(0, io.SeekEnd); err != nil {
 		return nil, err
 	}
-	p.cmd.Stdout, p.cmd.Stderr = log, log
+	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = append(os.Environ(), env...), log, log
 	if err := p.cmd.Start(); err != nil {
 		return nil, fmt.Errorf("starting %s: %w", name, err)
 	}
