@@ -3,6 +3,7 @@ package e2e_node
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/onsi/ginkgo/v2"
 
@@ -62,17 +63,60 @@ var _ = ginkgo.It("a faulty successor on the same socket takes no allocations fr
 var _ = ginkgo.It("a successor on the same socket serves though the old instance hangs in its registration", suite.Guard, suite.Since(27), func() {
 	n := suite.Node()
 	n.StartKubelet(node.Kubelet{})
-	asked := make(chan struct{}, 1)
-	serveAt(n, fixedSocket, fixedSocketPlugin{count: 1, options: func(ctx context.Context) error {
-		asked <- struct{}{}
-		<-ctx.Done()
-		return ctx.Err()
-	}})
-	go func() { _ = registerFixedSocket() }() // it is never answered
-	n.Until("the kubelet's call", func() bool { return len(asked) > 0 })
+	registerSlowly(n, 1)
 
 	serveOnFixedSocket(n, 2)
 	suite.Symptom(registerFixedSocket())
 	n.Settle()
 	suite.SymptomIf(len(n.AllocatableResources().GetDevices()) != 2, "the successor's devices are not on offer")
 })
+
+var _ = ginkgo.Describe("of instances on one socket, the first to answer serves", suite.Guard, suite.Since(37), func() {
+	var n *node.Node
+	ginkgo.BeforeEach(func() {
+		n = suite.Node()
+		n.StartKubelet(node.Kubelet{})
+	})
+	offers := func(count int) bool { return len(n.AllocatableResources().GetDevices()) == count }
+
+	ginkgo.It("when the old one answers late, and ends", func() {
+		answer, stop := registerSlowly(n, 1)
+		serveOnFixedSocket(n, 2)
+		n.Must(registerFixedSocket())
+		n.Until("the successor's devices", func() bool { return offers(2) })
+		answer()
+		n.Settle()
+		stop()
+		suite.Symptom(n.CreatePod("trainer", node.Devices(gpu, 2)).Starts())
+	})
+
+	ginkgo.It("when a faulty successor answers late", func() {
+		answerOld, _ := registerSlowly(n, 1)
+		answerSuccessor, _ := registerSlowly(n, 0)
+		answerOld()
+		n.Until("the old instance's device", func() bool { return offers(1) })
+		answerSuccessor()
+		n.Settle()
+		suite.SymptomIf(!offers(1), "the serving plugin's device is no longer on offer")
+	})
+})
+
+// registerSlowly starts an instance on the fixed socket that holds the kubelet's first call until answer is called.
+func registerSlowly(n *node.Node, count int) (answer, stop func()) {
+	var asked atomic.Bool
+	open, judged := make(chan struct{}), make(chan struct{})
+	server := serveAt(n, fixedSocket, fixedSocketPlugin{count: count, options: func(ctx context.Context) error {
+		asked.Store(true)
+		select {
+		case <-open:
+		case <-ctx.Done():
+		}
+		return ctx.Err()
+	}})
+	go func() {
+		defer close(judged)
+		_ = registerFixedSocket() // it may be refused
+	}()
+	n.Until("the kubelet's call", asked.Load)
+	return func() { close(open); <-judged }, server.Stop
+}
