@@ -1,6 +1,7 @@
 package e2e_node
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -69,24 +70,33 @@ var _ = ginkgo.Describe("a static pod whose manifest changed while the kubelet w
 	})
 })
 
-var _ = ginkgo.It("a static pod that its previous version kept out preempts no running pod", suite.Guard, suite.Since(27), func() {
+var _ = ginkgo.It("a static pod that its previous version kept out takes no room from a running pod, or a new one", suite.Guard, suite.Since(27), func() {
 	n := suite.Node()
 	url := n.NewPodURL()
 	defer url.Close()
 	n.StartKubelet(node.Kubelet{ExclusiveCPUs: 1, Config: url.Config()})
 	n.Must(n.WriteStaticPod("store", "small", node.ExclusiveCPUs(1)).Starts())
-	share := memoryShare(n, 60)
-	pod := n.RunPod("trainer", share)
-	before := pod.Main().View()
+	share := memoryShare(n, 30)
+	running := n.RunPod("trainer", share)
+	before := running.Main().View()
 
 	n.StopKubelet()
-	memory := share[v1.ResourceMemory]
-	large := n.WriteStaticPod("store", "large", node.Guaranteed("1", memory.String()))
+	bound := n.CreatePod("bound", share) // a scheduler sees only the small version
+	large := n.WriteStaticPod("store", "large", pinnedShare(n, 60))
 	url.HoldBack()
 	n.RestartKubelet()
 	awaitVerdict(n, large)
 	n.Settle()
+	suite.Symptom(bound.Rejection()) // its phase would tell only once all sources have been seen
+	n.Must(bound.Starts())
+	boundBefore := bound.Main().View()
 	url.Release()
 	n.Until("the second version to be rejected, or to run", func() bool { return large.Rejection() != nil || large.Main().Running() })
-	suite.Symptom(pod.Main().Undisturbed(before))
+	suite.Symptom(errors.Join(running.Main().Undisturbed(before), bound.Main().Undisturbed(boundBefore)))
 })
+
+// pinnedShare asks for an exclusive CPU, and a share of the node's memory.
+func pinnedShare(n *node.Node, percent int) node.Resources {
+	memory := memoryShare(n, percent)[v1.ResourceMemory]
+	return node.Guaranteed("1", memory.String())
+}
