@@ -48,6 +48,20 @@ var _ = ginkgo.It("a pod whose plugin keeps failing holds up no other, and fails
 	startsWith(n.CreatePod("next", node.Devices(gpu, 1)), "dev-0")
 })
 
+var _ = ginkgo.It("a repeated call that hangs gives way to a new pod, and is made again", suite.Feature(pluginCallRetry), func() {
+	n := suite.Node()
+	n.StartKubelet(node.Kubelet{})
+	plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
+	plugin.Fail(deviceplugin.Allocate, errors.New("busy"))
+	pod := n.CreatePod("trainer", node.Devices(gpu, 1))
+	awaitEvent(n, pod, reasonWaiting)
+	n.Until("a call to hang", plugin.Block(deviceplugin.Allocate).Reached)
+	plugin.Fail(deviceplugin.Allocate, nil)
+
+	n.Must(n.CreatePod("plain").Starts())
+	suite.Symptom(pod.Starts()) // a call that did not give way has used up the pod's time
+})
+
 var _ = ginkgo.It("a plugin that fails and then hangs keeps no plain pod from starting", suite.Guard, suite.Since(27), func() {
 	const count = 8 // their calls, each cut short, together outlast comesTrue
 	n := suite.Node()
@@ -74,9 +88,9 @@ var _ = ginkgo.It("a pod whose plugin fails keeps neither CPU nor memory from a 
 	n.StartKubelet(options)
 	plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
 	plugin.Fail(deviceplugin.Allocate, errors.New("busy"))
-	awaitVerdict(n, n.CreatePod("trainer", node.InitContainer("prepare", node.ExclusiveCPUs(1)), node.Devices(gpu, 1), node.ExclusiveCPUs(1)))
+	awaitVerdict(n, n.CreatePod("trainer", node.InitContainer("prepare", pinnedShare(n, 70)), node.Devices(gpu, 1), pinnedShare(n, 50)))
 
-	critical := n.CreatePod("critical", node.Critical(), node.ExclusiveCPUs(1))
+	critical := n.CreatePod("critical", node.Critical(), pinnedShare(n, 90))
 	suite.Symptom(critical.Starts())
 	n.KillKubelet()
 	n.LaunchKubelet(options)
