@@ -2,9 +2,9 @@ package e2e_node
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -22,18 +22,14 @@ import (
 
 var _ = ginkgo.Describe("the kubelet starts on a machine that has changed:", suite.Proof("machine-changed"), func() {
 	ginkgo.It("a NUMA node has less memory", func() {
-		const meminfo = "/sys/devices/system/node/node0/meminfo"
 		n := suite.Node()
-		actual, show := standIn(n, meminfo)
-		field := regexp.MustCompile(`MemTotal:\s+(\d+)`)
-		total, err := strconv.Atoi(field.FindStringSubmatch(actual)[1])
-		n.Must(err)
+		shrink := standInMemory(n)
 		options := node.Kubelet{MemoryPolicy: "Static"}
 		n.StartKubelet(options)
 		pod := n.RunPod("database", node.Guaranteed("100m", "128Mi"))
 
 		n.PowerCycle()
-		show(field.ReplaceAllString(actual, fmt.Sprint("MemTotal: ", total-4096)))
+		shrink()
 		n.LaunchKubelet(options)
 		suite.Symptom(n.KubeletStarts())
 		suite.Symptom(pod.Starts())
@@ -98,7 +94,7 @@ var _ = ginkgo.Describe("a running pod is not rejected at a restart", suite.Guar
 		n.KillKubelet()
 		n.LaunchKubelet(change())
 		if n.KubeletStarts() == nil {
-			late := n.CreatePod("late")
+			late := n.CreatePod("late-" + strings.ToLower(rand.Text()))
 			n.Until("a verdict on a newer pod", func() bool { return len(late.Events()) > 0 })
 		}
 		suite.Symptom(pod.Rejection())
@@ -107,31 +103,58 @@ var _ = ginkgo.Describe("a running pod is not rejected at a restart", suite.Guar
 
 	ginkgo.It("after its memory was made into huge pages", suite.Since(27), func() {
 		n := suite.Node()
-		// Both files have one name, and so one stand-in.
-		_, show := standIn(n, "/sys/devices/system/node/node0/hugepages/hugepages-2048kB/nr_hugepages")
-		standIn(n, "/sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages")
+		_, showOnNode := standIn(n, "/sys/devices/system/node/node0/hugepages/hugepages-2048kB/nr_hugepages")
+		_, showOnMachine := standIn(n, "/sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages")
 		options := node.Kubelet{MemoryPolicy: "Static"}
 		n.StartKubelet(options)
 		survives(n, n.RunPod("database", memoryShare(n, 95)), func() node.Kubelet {
-			show(fmt.Sprintln(n.Allocatable("memory") / 10 / (2 << 20)))
+			pages := fmt.Sprintln(n.Allocatable("memory") / 10 / (2 << 20))
+			showOnNode(pages)
+			showOnMachine(pages)
 			return options
 		})
 	})
 
-	ginkgo.It("after its CPU was strictly reserved", suite.Since(33), func() {
+	ginkgo.It("after its full node lost a little memory", suite.Since(27), func() {
 		n := suite.Node()
-		reserving := func(milliCPU int) node.Kubelet {
+		shrink := standInMemory(n)
+		options := node.Kubelet{MemoryPolicy: "Static"}
+		n.StartKubelet(options)
+		survives(n, n.RunPod("database", memoryShare(n, 100)), func() node.Kubelet {
+			shrink()
+			return options
+		})
+	})
+
+	ginkgo.It("after its CPU was reserved, strictly or no longer so", suite.Since(32), func() {
+		n := suite.Node()
+		reserving := func(milliCPU int, strict bool) node.Kubelet {
 			return node.Kubelet{
-				Config:           map[string]any{"cpuManagerPolicy": "static", "kubeReserved": map[string]string{"cpu": fmt.Sprint(milliCPU, "m")}},
-				CPUPolicyOptions: map[string]string{"strict-cpu-reservation": "true"},
+				Config: map[string]any{
+					"cpuManagerPolicy": "static", "kubeReserved": map[string]string{"cpu": fmt.Sprint(milliCPU, "m")},
+					"featureGates": map[string]bool{"CPUManagerPolicyAlphaOptions": true}, // for 1.32
+				},
+				CPUPolicyOptions: map[string]string{"strict-cpu-reservation": strconv.FormatBool(strict)},
 			}
 		}
 		allButOne := 1000 * (runtime.NumCPU() - 1)
-		n.StartKubelet(reserving(allButOne))
+		n.StartKubelet(reserving(allButOne, true))
 		pod := n.RunPod("web", node.Resources{v1.ResourceCPU: resource.MustParse("800m")})
-		survives(n, pod, func() node.Kubelet { return reserving(allButOne + 500) })
+		for _, strict := range []bool{true, false} {
+			survives(n, pod, func() node.Kubelet { return reserving(allButOne+500, strict) })
+		}
 	})
 })
+
+// standInMemory returns a way to show the first NUMA node, and so the machine, with 4 MiB less.
+func standInMemory(n *node.Node) (shrink func()) {
+	ofNode, showOnNode := standIn(n, node.NUMANodeMeminfo)
+	ofMachine, showOnMachine := standIn(n, node.MachineMeminfo)
+	return func() {
+		showOnNode(n.WithLessMemory(ofNode, 4096))
+		showOnMachine(n.WithLessMemory(ofMachine, 4096))
+	}
+}
 
 func firstCPUReserved() node.Kubelet {
 	return node.Kubelet{Config: map[string]any{"cpuManagerPolicy": "static", "reservedSystemCPUs": "0"}}

@@ -6,21 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"time"
 
 	"github.com/kubequilt/kubequilt/e2e_node/node"
 	"github.com/kubequilt/kubequilt/e2e_node/soak/plan"
 )
 
-const (
-	meminfo = "/sys/devices/system/node/node0/meminfo"
-	// memoryDriftKiB is far less than the loss at which a kubelet waits for the rest to appear.
-	memoryDriftKiB = 4096
-)
-
-var memTotal = regexp.MustCompile(`MemTotal:\s+(\d+)`)
+// memoryDriftKiB is far less than the loss at which a kubelet waits for the rest to appear.
+const memoryDriftKiB = 4096
 
 // stateFiles are the files of each state that a power cut can damage.
 var stateFiles = map[string][]string{
@@ -79,15 +72,9 @@ func (p *player) changeMemory() {
 		p.node.Must(p.restoreMemory())
 		return
 	}
-	text, err := os.ReadFile(meminfo)
+	text, err := os.ReadFile(node.NUMANodeMeminfo)
 	p.node.Must(err)
-	match := memTotal.FindSubmatch(text)
-	if match == nil {
-		p.node.Must(fmt.Errorf("%s has no MemTotal", meminfo))
-	}
-	total, err := strconv.Atoi(string(match[1]))
-	p.node.Must(err)
-	p.uncoverMemory = p.node.Cover(meminfo, memTotal.ReplaceAllString(string(text), fmt.Sprint("MemTotal: ", total-memoryDriftKiB)))
+	p.uncoverMemory = p.node.Cover(node.NUMANodeMeminfo, p.node.WithLessMemory(string(text), memoryDriftKiB))
 }
 
 func (p *player) restoreMemory() error {
