@@ -2,6 +2,7 @@ package e2e_node
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 
@@ -65,7 +66,13 @@ var _ = ginkgo.It("a successor on the same socket serves though the old instance
 	n.StartKubelet(node.Kubelet{})
 	registerSlowly(n, 1)
 
-	serveOnFixedSocket(n, 2)
+	var asked atomic.Bool
+	serveAt(n, fixedSocket, fixedSocketPlugin{count: 2, options: func(context.Context) error {
+		if asked.Swap(true) {
+			return errors.New("stock asks only once")
+		}
+		return nil
+	}})
 	suite.Symptom(registerFixedSocket())
 	n.Settle()
 	suite.SymptomIf(len(n.AllocatableResources().GetDevices()) != 2, "the successor's devices are not on offer")
