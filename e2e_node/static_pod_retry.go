@@ -95,6 +95,26 @@ var _ = ginkgo.It("a static pod that its previous version kept out takes no room
 	suite.Symptom(errors.Join(running.Main().Undisturbed(before), bound.Main().Undisturbed(boundBefore)))
 })
 
+var _ = ginkgo.It("a static pod's new version that waits for its plugin takes no room from a new pod", suite.Guard, suite.Since(27), func() {
+	n := suite.Node()
+	n.StartKubelet(node.Kubelet{})
+	plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
+	n.Must(n.WriteStaticPod("store", "small", node.Devices(gpu, 1)).Starts())
+	share := memoryShare(n, 60)
+
+	plugin.HoldBack()
+	n.StopKubelet()
+	bound := n.CreatePod("bound", share)
+	large := n.WriteStaticPod("store", "large", node.Devices(gpu, 1), share)
+	n.RestartKubelet()
+	awaitVerdict(n, large)
+	suite.Symptom(bound.Starts())
+	before := bound.Main().View()
+	plugin.Release()
+	n.Until("the second version to be rejected, or to run", func() bool { return large.Rejection() != nil || large.Main().Running() })
+	suite.Symptom(bound.Main().Undisturbed(before))
+})
+
 // pinnedShare asks for an exclusive CPU, and a share of the node's memory.
 func pinnedShare(n *node.Node, percent int) node.Resources {
 	memory := memoryShare(n, percent)[v1.ResourceMemory]
