@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/onsi/ginkgo/v2"
 
@@ -48,17 +49,25 @@ var _ = ginkgo.It("a pod whose plugin keeps failing holds up no other, and fails
 	startsWith(n.CreatePod("next", node.Devices(gpu, 1)), "dev-0")
 })
 
-var _ = ginkgo.It("a repeated call that hangs gives way to a new pod, and is made again", suite.Feature(pluginCallRetry), func() {
+var _ = ginkgo.It("a repeated call that hangs gives way to a plain pod, and meets no other call", suite.Feature(pluginCallRetry), func() {
 	n := suite.Node()
 	n.StartKubelet(node.Kubelet{})
-	plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
+	plugin := n.StartPlugin(gpu, deviceplugin.Devices(2))
 	plugin.Fail(deviceplugin.Allocate, errors.New("busy"))
 	pod := n.CreatePod("trainer", node.Devices(gpu, 1))
 	awaitEvent(n, pod, reasonWaiting)
-	n.Until("a call to hang", plugin.Block(deviceplugin.Allocate).Reached)
+	hang := plugin.Block(deviceplugin.Allocate)
+	n.Until("a call to hang", hang.Reached)
 	plugin.Fail(deviceplugin.Allocate, nil)
+	hung := plugin.LastCall(deviceplugin.Allocate)
 
-	n.Must(n.CreatePod("plain").Starts())
+	next := n.CreatePod("next", node.Devices(gpu, 1))
+	n.Settle()
+	const hangLasts = 9 * time.Second // nearly until the kubelet cancels it
+	after := plugin.LastCall(deviceplugin.Allocate).Sub(hung)
+	suite.SymptomIf(after > 0 && after < hangLasts, "the plugin got another call %v after the one that hangs", after)
+	hang.Release()
+	suite.Symptom(next.Starts())
 	suite.Symptom(pod.Starts()) // a call that did not give way has used up the pod's time
 })
 
