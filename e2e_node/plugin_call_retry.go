@@ -63,7 +63,7 @@ var _ = ginkgo.It("a repeated call that hangs gives way to a plain pod, and meet
 
 	next := n.CreatePod("next", node.Devices(gpu, 1))
 	n.Settle()
-	const hangLasts = 9 * time.Second // nearly until the kubelet cancels it
+	const hangLasts = 55 * time.Second // nearly until the kubelet cancels it
 	after := plugin.LastCall(deviceplugin.Allocate).Sub(hung)
 	suite.SymptomIf(after > 0 && after < hangLasts, "the plugin got another call %v after the one that hangs", after)
 	hang.Release()
