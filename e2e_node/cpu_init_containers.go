@@ -29,7 +29,7 @@ var _ = ginkgo.It("a CPU that only an init container had goes to the next pod", 
 	suite.Symptom(next.Failure())
 })
 
-var _ = ginkgo.It("an init container stays beside its pinned memory", suite.Guard, suite.NUMANodes(2), suite.Since(27), suite.WithStock, func() {
+var _ = ginkgo.It("an init container stays beside its pinned memory", suite.Guard, suite.NUMANodes(2), suite.Since(27), func() {
 	n := suite.Node()
 	options, second := oneCPUAndANUMANode(n)
 	options.MemoryPolicy = "Static"
@@ -45,10 +45,9 @@ var _ = ginkgo.It("an init container stays beside its pinned memory", suite.Guar
 	onSecond := parseCPUs(before.CPUs).IsSubsetOf(second)
 	suite.SymptomIf(onSecond != (before.MemoryNodes == "1"), "the init container has CPUs %s and memory nodes %s", before.CPUs, before.MemoryNodes)
 
-	ginkgo.By("rolling back to stock, with a topology policy that wants the two together")
+	ginkgo.By("restarting with a topology policy that wants the two together")
 	options.TopologyPolicy = "single-numa-node"
 	n.KillKubelet()
-	n.InstallStock()
 	n.StartKubelet(options)
 	n.Settle()
 	suite.Symptom(errors.Join(pod.Rejection(), prepare.Undisturbed(before)))
