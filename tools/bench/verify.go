@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 )
 
@@ -43,7 +45,9 @@ func (b *bench) verify() error {
 // verifyFromEmptyCache first fills Go's cache, by building what verify builds for stock and patched.
 func (b *bench) verifyFromEmptyCache(repo, tool, branch string) (sample, error) {
 	for _, warmUp := range [][]string{{tool, "verify", branch, "--unit-only"}, {tool, "e2e", branch, "--focus", "a plain pod runs"}} {
-		if _, err := measure(repo, warmUp...); err != nil {
+		// Under --unit-only the first release exits 1, for the fixes that have no unit proof.
+		_, err := measure(repo, warmUp...)
+		if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) {
 			return sample{}, err
 		}
 	}
