@@ -35,6 +35,24 @@ var _ = ginkgo.Describe("a running pod is not judged again at a restart:", suite
 		awaitEvent(n, pod, "TaintToleration")
 	})
 
+	// From 1.35 the rejection names the devices, not the label.
+	ginkgo.It("its node has lost a label, and its plugin is away", suite.Since(35), func() {
+		n := suite.Node()
+		selector, unlabel := labelNode(n)
+		n.StartKubelet(node.Kubelet{})
+		plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
+		pod := n.RunPod("trainer", selector, node.Devices(gpu, 1))
+		before := pod.Main().View()
+
+		plugin.Kill()
+		n.Until("the node to offer no device", func() bool { return n.Allocatable(gpu) == 0 })
+		unlabel()
+		n.RestartKubelet()
+		n.Settle()
+		suite.Symptom(pod.Rejection())
+		suite.Symptom(pod.Main().Undisturbed(before))
+	})
+
 	ginkgo.It("its node is under pressure that evicts nothing", func() {
 		n := suite.Node()
 		n.StartKubelet(node.Kubelet{})
