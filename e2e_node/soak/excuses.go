@@ -120,7 +120,7 @@ var uncured = []*excuse{
 	// Nothing but the checkpoint says which devices a running container has.
 	{name: "a damaged checkpoint has lost its devices", allows: losesHold, covers: func(_ *state, p *pod) bool { return p.forgotten }},
 	{name: "a restart finds it running with no devices booked", allows: ends, ending: forWantOfDevices, covers: func(s *state, p *pod) bool {
-		return p.forgotten && p.runs() && s.model.Restarted
+		return p.forgotten && (p.runs() || p.sandboxLeft) && s.model.Restarted
 	}},
 	{name: "after a damaged checkpoint, its container needs the plugin", allows: stalls, covers: func(s *state, p *pod) bool {
 		return (p.forgotten || s.model.CheckpointLost) && s.lacks(p)

@@ -17,6 +17,7 @@ func (s *state) grantExcuses() {
 		}
 		p.exposed = p.exposed || s.stockMetLoss && p.shape.NeedsDevices()
 		p.forgotten = p.forgotten || p.exposed
+		p.sandboxLeft = p.sandboxLeft || s.model.StopsFail && p.ending != "" && p.started()
 		if p.answer == answerDue {
 			p.answer = s.renewal(p)
 		}
@@ -109,6 +110,7 @@ func (s *state) settle() (retired []*pod) {
 	})
 	for _, p := range s.pods {
 		p.excuses, p.gone = nil, p.fate != wanted && !s.model.StopsFail
+		p.sandboxLeft = p.sandboxLeft && s.model.StopsFail
 		if p.up() {
 			p.overbooks, p.interrupted, p.unpinned, p.mishaps = false, false, false, 0
 		}

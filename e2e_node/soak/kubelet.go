@@ -88,7 +88,7 @@ func (p *player) startKubelet(beforeRuntime bool) {
 	for _, pod := range s.pods {
 		pod.mishaps = 0
 		if pod.shape.Static && pod.writtenOff {
-			pod.forgotten = pod.runs() && pod.shape.NeedsDevices()
+			pod.forgotten = (pod.runs() || pod.sandboxLeft) && pod.shape.NeedsDevices()
 			pod.ending, pod.writtenOff, pod.downSince = "", false, time.Now()
 			pod.startAfresh(time.Now())
 		}

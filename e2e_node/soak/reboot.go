@@ -37,7 +37,7 @@ func (p *player) powerCycle(s plan.Step) {
 			c.protected, c.running = "", false
 		}
 		pod.downSince, pod.interrupted = now, true
-		pod.admissible, pod.forgotten, pod.exposed = false, false, false
+		pod.admissible, pod.forgotten, pod.exposed, pod.sandboxLeft = false, false, false, false
 		pod.answer = answerDue
 		pod.unpinned = pod.unpinned || s.Subject == plan.CPUState
 	}

@@ -82,6 +82,8 @@ type pod struct {
 	oversized bool
 	// forgotten means that a damaged checkpoint may have lost the devices that it has.
 	forgotten bool
+	// sandboxLeft means that it was rejected while sandboxes could not be stopped. A kubelet takes it for running.
+	sandboxLeft bool
 	// exposed means that stock may have started it with no devices.
 	exposed bool
 	// interrupted means that it may have a dead sandbox, which must be stopped before it starts.
