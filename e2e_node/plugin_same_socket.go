@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/onsi/ginkgo/v2"
 
@@ -59,6 +60,30 @@ var _ = ginkgo.It("a faulty successor on the same socket takes no allocations fr
 	n.Settle()
 	suite.SymptomIf(len(n.AllocatableResources().GetDevices()) != 1, "the serving plugin's device is no longer on offer")
 	suite.Symptom(n.CreatePod("trainer", node.Devices(gpu, 1)).Starts())
+})
+
+var _ = ginkgo.It("a successor on the same socket serves though it is busy when the old instance ends", suite.Guard, suite.Since(37), func() {
+	const busyFor = 12 * time.Second // longer than the kubelet waits before it tries the next instance
+	n := suite.Node()
+	n.StartKubelet(node.Kubelet{})
+	old := serveOnFixedSocket(n, 1)
+	n.Must(registerFixedSocket())
+	n.Until("the node to offer the device", func() bool { return n.Allocatable(gpu) == 1 })
+
+	var busy atomic.Bool
+	serveAt(n, fixedSocket, fixedSocketPlugin{count: 1, options: func(context.Context) error {
+		if !busy.Load() {
+			return nil
+		}
+		time.Sleep(busyFor)
+		return errors.New("stock asks only once")
+	}})
+	_ = registerFixedSocket() // stock refuses it, but then reaches it in the old one's place
+	busy.Store(true)
+	old.Stop()
+	n.Settle()
+	pod := n.CreatePod("trainer", node.Devices(gpu, 1))
+	suite.SymptomIf(!comesTrue(func() bool { return pod.Main().Running() }), "the pod did not start")
 })
 
 var _ = ginkgo.It("a successor on the same socket serves though the old instance hangs in its registration", suite.Guard, suite.Since(27), func() {
