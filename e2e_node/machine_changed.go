@@ -3,6 +3,7 @@ package e2e_node
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -39,8 +40,7 @@ var _ = ginkgo.Describe("the kubelet starts on a machine that has changed:", sui
 	ginkgo.It("a CPU goes and comes back", func() {
 		n := suite.Node()
 		unplug, plug := standInCPUs(n)
-		_, showUptime := standIn(n, "/proc/uptime")
-		showUptime("600.00 600.00\n")
+		longAfterBoot(n)
 		options := firstCPUReserved()
 		n.StartKubelet(options)
 		pod := n.RunPod("pinned", node.ExclusiveCPUs(1))
@@ -66,6 +66,59 @@ var _ = ginkgo.Describe("the kubelet starts on a machine that has changed:", sui
 		suite.Symptom(next.Starts())
 		suite.SymptomIf(cpusOf(next).Size() != 1, "the pod has cpuset %s", cpusOf(next))
 	})
+
+	ginkgo.It("a NUMA node has less memory under a running pod, and the machine no less", func() {
+		n := suite.Node()
+		actual, show := standIn(n, node.NUMANodeMeminfo)
+		options := node.Kubelet{MemoryPolicy: "Static"}
+		n.StartKubelet(options)
+		pod := n.RunPod("database", node.Guaranteed("100m", "128Mi"))
+		before := pod.Main().View()
+
+		n.KillKubelet()
+		show(n.WithLessMemory(actual, 4096))
+		n.LaunchKubelet(options)
+		suite.Symptom(n.KubeletStarts())
+		awaitNodeEvent(n, "The machine's memory has changed", "kept: 1, dropped: 0")
+		n.Settle()
+		suite.Symptom(errors.Join(pod.Rejection(), pod.Main().Undisturbed(before)))
+	})
+})
+
+var _ = ginkgo.It("a kubelet that starts with an added CPU can start containers on it", suite.Guard, suite.Since(27), func() {
+	n := suite.Node()
+	unplug, plug := standInCPUs(n)
+	longAfterBoot(n)
+	unplug()
+	n.StartKubelet(firstCPUReserved())
+	n.RunPod("web")
+
+	n.KillKubelet()
+	plug()
+	n.LaunchKubelet(firstCPUReserved())
+	if n.KubeletStarts() == nil { // on cgroup v1 the pods' cpuset can lack the CPU, and the kubelet must refuse
+		suite.SymptomIf(!comesTrue(n.CreatePod("next").Main().Running), "a new pod does not start")
+	}
+})
+
+var _ = ginkgo.It("the kubelet starts after a boot that takes a CPU offline only after the kubelet", suite.Guard, suite.Since(27), func() {
+	n := suite.Node()
+	unplug, plug := standInCPUs(n)
+	_, showUptime := standIn(n, "/proc/uptime")
+	unplug()
+	n.StartKubelet(firstCPUReserved())
+	pod := n.RunPod("web")
+
+	n.PowerCycle()
+	showUptime("20.00 20.00\n")
+	plug()
+	n.LaunchKubelet(firstCPUReserved())
+	suite.SymptomIf(n.KubeletStarts() == nil, "the kubelet took a new CPU just after a boot")
+
+	unplug()
+	n.LaunchKubelet(firstCPUReserved())
+	suite.Symptom(n.KubeletStarts())
+	suite.Symptom(pod.Starts())
 })
 
 var _ = ginkgo.It("a pod survives a boot in which its CPU appears only after the kubelet", suite.Guard, suite.Since(27), func() {
@@ -128,6 +181,7 @@ var _ = ginkgo.Describe("a running pod is not rejected at a restart", suite.Guar
 
 	ginkgo.It("after its CPU was reserved, strictly or no longer so", suite.Since(32), func() {
 		n := suite.Node()
+		longAfterBoot(n)
 		reserving := func(milliCPU int, strict bool) node.Kubelet {
 			return node.Kubelet{
 				Config: map[string]any{
@@ -144,6 +198,33 @@ var _ = ginkgo.Describe("a running pod is not rejected at a restart", suite.Guar
 			survives(n, pod, func() node.Kubelet { return reserving(allButOne+500, strict) })
 		}
 	})
+
+	ginkgo.It("after the strict reservation was moved, enlarged and switched off", suite.Since(33), func() {
+		n := suite.Node()
+		longAfterBoot(n)
+		n.StartKubelet(node.Kubelet{
+			Config:           map[string]any{"cpuManagerPolicy": "static", "kubeReserved": map[string]string{"cpu": "100m"}},
+			CPUPolicyOptions: map[string]string{"strict-cpu-reservation": "true"},
+		})
+		allButAHalf := resource.NewMilliQuantity(int64(1000*runtime.NumCPU()-500), resource.DecimalSI)
+		survives(n, n.RunPod("web", node.Resources{v1.ResourceCPU: *allButAHalf}), func() node.Kubelet {
+			return node.Kubelet{Config: map[string]any{"cpuManagerPolicy": "static", "reservedSystemCPUs": "1"}}
+		})
+	})
+
+	ginkgo.It("after its full node gained a CPU and lost a little memory", suite.Since(27), func() {
+		n := suite.Node()
+		unplug, plug := standInCPUs(n)
+		shrink := standInMemory(n)
+		longAfterBoot(n)
+		unplug()
+		n.StartKubelet(firstCPUReserved())
+		survives(n, n.RunPod("database", memoryShare(n, 100)), func() node.Kubelet {
+			plug()
+			shrink()
+			return firstCPUReserved()
+		})
+	})
 })
 
 // standInMemory returns a way to show the first NUMA node, and so the machine, with 4 MiB less.
@@ -154,6 +235,12 @@ func standInMemory(n *node.Node) (shrink func()) {
 		showOnNode(n.WithLessMemory(ofNode, 4096))
 		showOnMachine(n.WithLessMemory(ofMachine, 4096))
 	}
+}
+
+// longAfterBoot shows an uptime at which the kubelet no longer expects the machine to change.
+func longAfterBoot(n *node.Node) {
+	_, show := standIn(n, "/proc/uptime")
+	show("600.00 600.00\n")
 }
 
 func firstCPUReserved() node.Kubelet {
