@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
@@ -69,6 +70,43 @@ var _ = ginkgo.It("a repeated call that hangs gives way to a plain pod, and meet
 	hang.Release()
 	suite.Symptom(next.Starts())
 	suite.Symptom(pod.Starts()) // a call that did not give way has used up the pod's time
+})
+
+var _ = ginkgo.Describe("a pod that waits only for the end of another's repeated call starts after", suite.Guard, func() {
+	// startsAfter makes a change while the pod waits. Stock repeats no call, so there the pod runs by then.
+	startsAfter := func(n *node.Node, option node.PodOption, change func()) {
+		plugin := n.StartPlugin(gpu, deviceplugin.Devices(2))
+		plugin.Fail(deviceplugin.Allocate, errors.New("busy"))
+		first := n.CreatePod("trainer", node.Devices(gpu, 1))
+		awaitVerdict(n, first)
+		hang := plugin.Block(deviceplugin.Allocate)
+		release := sync.OnceFunc(hang.Release)
+		n.Until("a call to hang, or a rejection", func() bool { return hang.Reached() || first.Rejection() != nil })
+		plugin.Fail(deviceplugin.Allocate, nil)
+		if !hang.Reached() {
+			release()
+		}
+		next := n.CreatePod("next", node.Devices(gpu, 1), option)
+		n.Until("the next pod to run or wait", func() bool { return next.Main().Running() || len(eventsOf(next, reasonWaiting)) > 0 })
+		change()
+		n.Settle()
+		release()
+		suite.Symptom(next.Starts())
+	}
+
+	ginkgo.It("a resize that wants its room", suite.Since(33), func() {
+		n := suite.Node()
+		n.StartKubelet(node.Kubelet{})
+		running := n.RunPod("database", memoryShare(n, 45))
+		startsAfter(n, memoryShare(n, 30), func() { n.Must(running.Resize(memoryShare(n, 80))) })
+	})
+
+	ginkgo.It("the loss of the label that it selects", suite.Since(27), func() {
+		n := suite.Node()
+		selector, unlabel := labelNode(n)
+		n.StartKubelet(node.Kubelet{})
+		startsAfter(n, selector, unlabel)
+	})
 })
 
 var _ = ginkgo.It("a plugin that fails and then hangs keeps no plain pod from starting", suite.Guard, suite.Since(27), func() {

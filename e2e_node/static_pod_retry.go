@@ -115,31 +115,56 @@ var _ = ginkgo.It("a static pod's new version that waits for its plugin takes no
 	suite.Symptom(bound.Main().Undisturbed(before))
 })
 
-var _ = ginkgo.It("a static pod's new version whose plugin comes before the API server takes no room from a running pod", suite.Guard, suite.Since(27), func() {
-	n := suite.Node()
-	n.StartKubelet(node.Kubelet{})
-	plugin := n.StartPlugin(gpu, deviceplugin.Devices(2))
-	n.Must(n.WriteStaticPod("store", "small", node.Devices(gpu, 1)).Starts())
-	share := memoryShare(n, 60)
-	pod := n.RunPod("trainer", share)
-	before := pod.Main().View()
-	// Settle needs the API server.
-	settle := func(name string) { n.Until("static pod "+name+" to run", n.WriteStaticPod(name, name).Main().Running) }
+var _ = ginkgo.Describe("a static pod's new version whose plugin comes before the API server takes", suite.Guard, suite.Since(27), func() {
+	var n *node.Node
+	var plugin *deviceplugin.Plugin
+	ginkgo.BeforeEach(func() {
+		n = suite.Node()
+		n.StartKubelet(node.Kubelet{})
+		plugin = n.StartPlugin(gpu, deviceplugin.Devices(2))
+		n.Must(n.WriteStaticPod("store", "small", node.Devices(gpu, 1)).Starts())
+		plugin.HoldBack()
+	})
+	startWith := func(large ...node.PodOption) {
+		// Settle needs the API server.
+		settle := func(name string) { n.Until("static pod "+name+" to run", n.WriteStaticPod(name, name).Main().Running) }
+		n.WriteStaticPod("store", "large", large...)
+		relay := n.StartAPIRelay()
+		ginkgo.DeferCleanup(relay.Cut)
+		relay.Cut()
+		n.StartKubelet(node.Kubelet{Flags: []string{relay.Flag()}})
+		settle("first")
+		plugin.Release()
+		n.Until("the kubelet to have the devices", func() bool { return len(n.AllocatableResources().GetDevices()) > 0 })
+		settle("second")
+		relay.Restore()
+		n.Settle()
+	}
 
-	plugin.HoldBack()
-	n.StopKubelet()
-	n.WriteStaticPod("store", "large", node.Devices(gpu, 1), share)
-	relay := n.StartAPIRelay()
-	ginkgo.DeferCleanup(relay.Cut)
-	relay.Cut()
-	n.StartKubelet(node.Kubelet{Flags: []string{relay.Flag()}})
-	settle("first")
-	plugin.Release()
-	n.Until("the kubelet to have the devices", func() bool { return len(n.AllocatableResources().GetDevices()) > 0 })
-	settle("second")
-	relay.Restore()
-	n.Settle()
-	suite.Symptom(errors.Join(pod.Rejection(), pod.Main().Undisturbed(before)))
+	ginkgo.It("no room from a running pod", func() {
+		share := memoryShare(n, 60)
+		pod := n.RunPod("trainer", share)
+		before := pod.Main().View()
+		n.StopKubelet()
+		startWith(node.Devices(gpu, 1), share)
+		suite.Symptom(errors.Join(pod.Rejection(), pod.Main().Undisturbed(before)))
+	})
+
+	ginkgo.It("no room from a pod that ran before a reboot", func() {
+		share := memoryShare(n, 60)
+		pod := n.RunPod("trainer", share)
+		n.PowerCycle()
+		startWith(node.Devices(gpu, 1), share)
+		suite.Symptom(pod.Rejection())
+		suite.Symptom(pod.Starts())
+	})
+
+	ginkgo.It("no device from a pod that was bound meanwhile", func() {
+		n.StopKubelet()
+		bound := n.CreatePod("bound", node.Devices(gpu, 1))
+		startWith(node.Devices(gpu, 2))
+		suite.Symptom(bound.Starts())
+	})
 })
 
 // pinnedShare asks for an exclusive CPU, and a share of the node's memory.
