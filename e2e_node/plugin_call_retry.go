@@ -73,9 +73,14 @@ var _ = ginkgo.It("a repeated call that hangs gives way to a plain pod, and meet
 })
 
 var _ = ginkgo.Describe("a pod that waits only for the end of another's repeated call starts after", suite.Guard, func() {
+	awaitAdmission := func(n *node.Node, pod *node.Pod) {
+		n.Until("pod "+pod.Name+" to run, wait or be rejected", func() bool {
+			return pod.Main().Running() || pod.Rejection() != nil || len(eventsOf(pod, reasonWaiting)) > 0
+		})
+	}
 	// startsAfter makes a change while the pod waits. Stock repeats no call, so there the pod runs by then.
 	startsAfter := func(n *node.Node, option node.PodOption, change func()) {
-		plugin := n.StartPlugin(gpu, deviceplugin.Devices(2))
+		plugin := n.StartPlugin(gpu, deviceplugin.Devices(3))
 		plugin.Fail(deviceplugin.Allocate, errors.New("busy"))
 		first := n.CreatePod("trainer", node.Devices(gpu, 1))
 		awaitVerdict(n, first)
@@ -87,7 +92,7 @@ var _ = ginkgo.Describe("a pod that waits only for the end of another's repeated
 			release()
 		}
 		next := n.CreatePod("next", node.Devices(gpu, 1), option)
-		n.Until("the next pod to run or wait", func() bool { return next.Main().Running() || len(eventsOf(next, reasonWaiting)) > 0 })
+		awaitAdmission(n, next)
 		change()
 		n.Settle()
 		release()
@@ -99,6 +104,25 @@ var _ = ginkgo.Describe("a pod that waits only for the end of another's repeated
 		n.StartKubelet(node.Kubelet{})
 		running := n.RunPod("database", memoryShare(n, 45))
 		startsAfter(n, memoryShare(n, 30), func() { n.Must(running.Resize(memoryShare(n, 80))) })
+	})
+
+	ginkgo.It("a resize that leaves no room for a younger waiting pod", suite.Since(33), func() {
+		n := suite.Node()
+		n.StartKubelet(node.Kubelet{})
+		running := n.RunPod("database", memoryShare(n, 20))
+		startsAfter(n, memoryShare(n, 30), func() {
+			awaitAdmission(n, n.CreatePod("younger", node.Devices(gpu, 3), memoryShare(n, 30)))
+			n.Must(running.Resize(memoryShare(n, 60)))
+		})
+	})
+
+	ginkgo.It("a critical pod that has yet to preempt", suite.Since(27), func() {
+		n := suite.Node()
+		n.StartKubelet(node.Kubelet{})
+		n.RunPod("victim", memoryShare(n, 60))
+		startsAfter(n, memoryShare(n, 10), func() {
+			awaitAdmission(n, n.CreatePod("critical", node.Devices(gpu, 1), memoryShare(n, 60), node.Critical()))
+		})
 	})
 
 	ginkgo.It("the loss of the label that it selects", suite.Since(27), func() {

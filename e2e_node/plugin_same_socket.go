@@ -82,8 +82,30 @@ var _ = ginkgo.It("a successor on the same socket serves though it is busy when 
 	busy.Store(true)
 	old.Stop()
 	n.Settle()
-	pod := n.CreatePod("trainer", node.Devices(gpu, 1))
-	suite.SymptomIf(!comesTrue(func() bool { return pod.Main().Running() }), "the pod did not start")
+	suite.SymptomIf(!comesTrue(n.CreatePod("trainer", node.Devices(gpu, 1)).Main().Running), "the pod did not start")
+})
+
+var _ = ginkgo.It("a successor on the same socket that has come to fail gives way to the next", suite.Guard, suite.Since(37), func() {
+	n := suite.Node()
+	n.StartKubelet(node.Kubelet{})
+	old := serveOnFixedSocket(n, 1)
+	n.Must(registerFixedSocket())
+	n.Until("the node to offer the device", func() bool { return n.Allocatable(gpu) == 1 })
+
+	var broken atomic.Bool
+	serveAt(n, fixedSocket, fixedSocketPlugin{options: func(context.Context) error {
+		if broken.Load() {
+			return errors.New("the driver is gone")
+		}
+		return nil
+	}})
+	_ = registerFixedSocket() // stock refuses both successors, but then reaches the last
+	broken.Store(true)
+	serveOnFixedSocket(n, 1)
+	_ = registerFixedSocket()
+	old.Stop()
+	n.Settle()
+	suite.SymptomIf(!comesTrue(n.CreatePod("trainer", node.Devices(gpu, 1)).Main().Running), "the pod did not start")
 })
 
 var _ = ginkgo.It("a successor on the same socket serves though the old instance hangs in its registration", suite.Guard, suite.Since(27), func() {

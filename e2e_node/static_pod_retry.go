@@ -115,6 +115,32 @@ var _ = ginkgo.It("a static pod's new version that waits for its plugin takes no
 	suite.Symptom(bound.Main().Undisturbed(before))
 })
 
+var _ = ginkgo.It("a static pod's new version whose plugin fails a call preempts no pod", suite.Guard, suite.Since(27), func() {
+	n := suite.Node()
+	url := n.NewPodURL()
+	defer url.Close()
+	n.StartKubelet(node.Kubelet{Config: url.Config()})
+	plugin := n.StartPlugin(gpu, deviceplugin.Devices(2))
+	n.Must(n.WriteStaticPod("store", "small", node.Devices(gpu, 1)).Starts())
+	share := memoryShare(n, 60)
+	running := n.RunPod("trainer", share)
+	before := running.Main().View()
+
+	url.HoldBack()
+	n.RestartKubelet()
+	n.Until("the kubelet to have the devices", func() bool { return len(n.AllocatableResources().GetDevices()) > 0 })
+	n.Settle()
+	plugin.Fail(deviceplugin.Allocate, errors.New("busy"))
+	large := n.WriteStaticPod("store", "large", node.Devices(gpu, 1), share)
+	awaitVerdict(n, large)
+	plugin.Fail(deviceplugin.Allocate, nil)
+	url.Release()
+	n.Until("the second version to be rejected", func() bool {
+		suite.Symptom(running.Main().Undisturbed(before))
+		return large.Rejection() != nil
+	})
+})
+
 var _ = ginkgo.Describe("a static pod's new version whose plugin comes before the API server takes", suite.Guard, suite.Since(27), func() {
 	var n *node.Node
 	var plugin *deviceplugin.Plugin
