@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
+	v1 "k8s.io/api/core/v1"
 
 	"github.com/kubequilt/kubequilt/e2e_node/deviceplugin"
 	"github.com/kubequilt/kubequilt/e2e_node/node"
@@ -79,7 +80,7 @@ var _ = ginkgo.Describe("a pod that waits only for the end of another's repeated
 		})
 	}
 	// startsAfter makes a change while the pod waits. Stock repeats no call, so there the pod runs by then.
-	startsAfter := func(n *node.Node, option node.PodOption, change func()) {
+	startsAfter := func(n *node.Node, change func(), options ...node.PodOption) {
 		plugin := n.StartPlugin(gpu, deviceplugin.Devices(3))
 		plugin.Fail(deviceplugin.Allocate, errors.New("busy"))
 		first := n.CreatePod("trainer", node.Devices(gpu, 1))
@@ -91,7 +92,7 @@ var _ = ginkgo.Describe("a pod that waits only for the end of another's repeated
 		if !hang.Reached() {
 			release()
 		}
-		next := n.CreatePod("next", node.Devices(gpu, 1), option)
+		next := n.CreatePod("next", append(options, node.Devices(gpu, 1))...)
 		awaitAdmission(n, next)
 		change()
 		n.Settle()
@@ -99,37 +100,49 @@ var _ = ginkgo.Describe("a pod that waits only for the end of another's repeated
 		suite.Symptom(next.Starts())
 	}
 
-	ginkgo.It("a resize that wants its room", suite.Since(33), func() {
+	ginkgo.It("a resize that wants its room, and has then no need to preempt", suite.Since(33), func() {
 		n := suite.Node()
 		n.StartKubelet(node.Kubelet{})
 		running := n.RunPod("database", memoryShare(n, 45))
-		startsAfter(n, memoryShare(n, 30), func() { n.Must(running.Resize(memoryShare(n, 80))) })
+		before := running.Main().View()
+		startsAfter(n, func() { n.Must(running.Resize(memoryShare(n, 80))) }, memoryShare(n, 30), node.Critical())
+		suite.Symptom(running.Main().Undisturbed(before))
+	})
+
+	ginkgo.It("a new pod, and has preempted no more for that", suite.Since(27), func() {
+		n := suite.Node()
+		n.StartKubelet(node.Kubelet{})
+		a, b := n.RunPod("a", memoryShare(n, 30)), n.RunPod("b", memoryShare(n, 30))
+		memory := memoryShare(n, 35)[v1.ResourceMemory]
+		late := node.Guaranteed("100m", memory.String()) // it would be preempted last
+		startsAfter(n, func() { awaitAdmission(n, n.CreatePod("late", late)) }, memoryShare(n, 60), node.Critical())
+		suite.SymptomIf(!a.Main().Running() && !b.Main().Running(), "two pods were preempted, where one is enough")
 	})
 
 	ginkgo.It("a resize that leaves no room for a younger waiting pod", suite.Since(33), func() {
 		n := suite.Node()
 		n.StartKubelet(node.Kubelet{})
 		running := n.RunPod("database", memoryShare(n, 20))
-		startsAfter(n, memoryShare(n, 30), func() {
+		startsAfter(n, func() {
 			awaitAdmission(n, n.CreatePod("younger", node.Devices(gpu, 3), memoryShare(n, 30)))
 			n.Must(running.Resize(memoryShare(n, 60)))
-		})
+		}, memoryShare(n, 30))
 	})
 
-	ginkgo.It("a critical pod that has yet to preempt", suite.Since(27), func() {
+	ginkgo.It("a critical pod that must preempt", suite.Since(27), func() {
 		n := suite.Node()
 		n.StartKubelet(node.Kubelet{})
 		n.RunPod("victim", memoryShare(n, 60))
-		startsAfter(n, memoryShare(n, 10), func() {
+		startsAfter(n, func() {
 			awaitAdmission(n, n.CreatePod("critical", node.Devices(gpu, 1), memoryShare(n, 60), node.Critical()))
-		})
+		}, memoryShare(n, 10))
 	})
 
 	ginkgo.It("the loss of the label that it selects", suite.Since(27), func() {
 		n := suite.Node()
 		selector, unlabel := labelNode(n)
 		n.StartKubelet(node.Kubelet{})
-		startsAfter(n, selector, unlabel)
+		startsAfter(n, unlabel, selector)
 	})
 })
 
