@@ -62,7 +62,10 @@ var _ = ginkgo.Describe("a static pod whose manifest changed while the kubelet w
 		n.RestartKubelet()
 		n.Until("a verdict with the plugin there", func() bool {
 			suite.Symptom(pod.Rejection())
-			return slices.ContainsFunc(pod.Events(), func(e v1.Event) bool { return strings.Contains(e.Message, "previous version") })
+			// Which of the two it waits for depends on whether the plugin came before the pod.
+			return slices.ContainsFunc(pod.Events(), func(e v1.Event) bool {
+				return strings.Contains(e.Message, "previous version") || strings.Contains(e.Message, "list of pods")
+			})
 		})
 		url.Release()
 		follows(n, pod, first.Instance)
