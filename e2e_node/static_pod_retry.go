@@ -78,12 +78,13 @@ var _ = ginkgo.It("a static pod that its previous version kept out takes no room
 	url := n.NewPodURL()
 	defer url.Close()
 	n.StartKubelet(node.Kubelet{ExclusiveCPUs: 1, Config: url.Config()})
-	n.Must(n.WriteStaticPod("store", "small", node.ExclusiveCPUs(1)).Starts())
+	small := runSmallVersion(n, node.ExclusiveCPUs(1))
 	share := memoryShare(n, 30)
 	running := n.RunPod("trainer", share)
 	before := running.Main().View()
 
 	n.StopKubelet()
+	dropMirror(small)
 	bound := n.CreatePod("bound", share) // a scheduler sees only the small version
 	large := n.WriteStaticPod("store", "large", pinnedShare(n, 60))
 	url.HoldBack()
@@ -102,11 +103,12 @@ var _ = ginkgo.It("a static pod's new version that waits for its plugin takes no
 	n := suite.Node()
 	n.StartKubelet(node.Kubelet{})
 	plugin := n.StartPlugin(gpu, deviceplugin.Devices(1))
-	n.Must(n.WriteStaticPod("store", "small", node.Devices(gpu, 1)).Starts())
+	small := runSmallVersion(n, node.Devices(gpu, 1))
 	share := memoryShare(n, 60)
 
 	plugin.HoldBack()
 	n.StopKubelet()
+	dropMirror(small)
 	bound := n.CreatePod("bound", share)
 	large := n.WriteStaticPod("store", "large", node.Devices(gpu, 1), share)
 	n.RestartKubelet()
@@ -124,7 +126,7 @@ var _ = ginkgo.It("a static pod's new version whose plugin fails a call preempts
 	defer url.Close()
 	n.StartKubelet(node.Kubelet{Config: url.Config()})
 	plugin := n.StartPlugin(gpu, deviceplugin.Devices(2))
-	n.Must(n.WriteStaticPod("store", "small", node.Devices(gpu, 1)).Starts())
+	runSmallVersion(n, node.Devices(gpu, 1))
 	share := memoryShare(n, 60)
 	running := n.RunPod("trainer", share)
 	before := running.Main().View()
@@ -147,16 +149,18 @@ var _ = ginkgo.It("a static pod's new version whose plugin fails a call preempts
 var _ = ginkgo.Describe("a static pod's new version whose plugin comes before the API server takes", suite.Guard, suite.Since(27), func() {
 	var n *node.Node
 	var plugin *deviceplugin.Plugin
+	var small *node.Pod
 	ginkgo.BeforeEach(func() {
 		n = suite.Node()
 		n.StartKubelet(node.Kubelet{})
 		plugin = n.StartPlugin(gpu, deviceplugin.Devices(2))
-		n.Must(n.WriteStaticPod("store", "small", node.Devices(gpu, 1)).Starts())
+		small = runSmallVersion(n, node.Devices(gpu, 1))
 		plugin.HoldBack()
 	})
 	startWith := func(large ...node.PodOption) {
 		// Settle needs the API server.
 		settle := func(name string) { n.Until("static pod "+name+" to run", n.WriteStaticPod(name, name).Main().Running) }
+		dropMirror(small)
 		n.WriteStaticPod("store", "large", large...)
 		relay := n.StartAPIRelay()
 		ginkgo.DeferCleanup(relay.Cut)
@@ -195,6 +199,18 @@ var _ = ginkgo.Describe("a static pod's new version whose plugin comes before th
 		suite.Symptom(bound.Starts())
 	})
 })
+
+// runSmallVersion starts the first version of the static pod "store".
+func runSmallVersion(n *node.Node, resources node.PodOption) *node.Pod {
+	n.Settle() // a kubelet that has just registered can judge a static pod against an empty Node
+	pod := n.WriteStaticPod("store", "small", resources)
+	n.Must(pod.Starts())
+	return pod
+}
+
+// dropMirror makes stock's verdicts certain. A mirror pod gives a rejected
+// static pod a worker, and for a moment the pod then counts against others.
+func dropMirror(static *node.Pod) { static.ForceDelete() }
 
 // pinnedShare asks for an exclusive CPU, and a share of the node's memory.
 func pinnedShare(n *node.Node, percent int) node.Resources {
